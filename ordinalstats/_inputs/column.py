@@ -1,0 +1,183 @@
+"""Any one-dimensional container as a NumPy array, with no value changed on the way."""
+
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._typing import Array, Mask
+from ordinalstats.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The values of one argument. Those marked missing are arbitrary placeholders."""
+
+    name: str
+    values: Array  # Positions in ``categories`` when there are any.
+    missing: Mask
+    categories: tuple[Hashable, ...] | None = None
+    ordered: bool = False
+    index: Any = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def select(self, rows: Mask) -> "Column":
+        """Keep the marked rows."""
+        if rows.all():
+            return self
+        return replace(self, values=self.values[rows], missing=self.missing[rows], index=None)
+
+    def decoded(self) -> Array:
+        """Return the values themselves, also for a categorical. None may be missing."""
+        if self.categories is None:
+            return self.values
+        return _from_sequence(self.categories, self.name)[self.values]
+
+
+def as_column(data: Any, name: str) -> Column:
+    """Read a list, array, pandas or polars column, or single-column matrix."""
+    # A library that was never imported cannot have made the argument.
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if pandas and isinstance(
+        data, pandas.DataFrame | pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray
+    ):
+        return _from_pandas(data, name, pandas)
+    if polars and isinstance(data, polars.DataFrame | polars.Series):
+        return _from_polars(data, name, polars)
+    if hasattr(data, "to_pylist"):  # Arrow's own conversion rounds integers that sit beside nulls.
+        data = data.to_pylist()
+    if isinstance(data, Sequence) and not isinstance(data, str | bytes):
+        values = _from_sequence(data, name)
+    elif hasattr(data, "__array__"):
+        values = np.asarray(data)
+    else:
+        raise InputError(
+            f"{name} must be a list, array or column with one value for each case, "
+            f"not {type(data).__name__} ({data!r:.60})."
+        )
+    _require_one_column(values.shape, name)
+    values = values.reshape(-1)
+    if values.dtype.kind == "T":
+        values = values.astype(object)
+    missing = _find_missing(values)
+    if isinstance(data, np.ma.MaskedArray):
+        missing |= np.ma.getmaskarray(data).reshape(-1)
+    return Column(name, values, missing)
+
+
+def require_aligned(columns: Sequence[Column]) -> None:
+    """Refuse columns whose rows may not belong to the same cases."""
+    first = columns[0]
+    for column in columns:
+        if len(column) != len(first):
+            raise InputError(
+                f"{first.name} has {len(first)} values but {column.name} has {len(column)}. "
+                "They need the same length: one value for each case."
+            )
+    if len(first) == 0:
+        raise InputError(f"{first.name} is empty: there are no cases.")
+    indexed = [column for column in columns if column.index is not None]
+    for column in indexed[1:]:
+        if not column.index.equals(indexed[0].index):
+            raise InputError(
+                f"{indexed[0].name} and {column.name} have different pandas indexes, so their "
+                "rows may not match. Align them with .reindex(), or pass .to_numpy() to pair "
+                "them by position."
+            )
+
+
+def named_columns(data: Any, name: str) -> dict[Hashable, Any]:
+    """Split a mapping or a data frame into its columns."""
+    if isinstance(data, Mapping):
+        return dict(data)
+    if not hasattr(data, "columns"):
+        raise InputError(
+            f"{name} must be a DataFrame, or a mapping from names to columns, "
+            f"not {type(data).__name__}."
+        )
+    names = list(data.columns)
+    repeated = [column for column in dict.fromkeys(names) if names.count(column) > 1]
+    if repeated:
+        raise InputError(f"{name} has several columns named {repeated[0]!r}. Rename them.")
+    return {column: data[column] for column in names}
+
+
+def _require_one_column(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 1 and shape[1:] != (1,):
+        raise InputError(
+            f"{name} must hold one value for each case, but has shape {shape}. Pass one column; "
+            "class probabilities become one score as probabilities @ [1, 2, ..., K]."
+        )
+
+
+def _from_sequence(data: Sequence[Any], name: str) -> Array:
+    # Left to itself, NumPy turns [1, "a"] into text and rounds integers that sit beside floats.
+    kinds = set(map(type, data))
+    if kinds <= {float, np.float64} or kinds <= {bool, np.bool_}:
+        return np.array(data)
+    if kinds <= {int, np.int64} and (integers := np.array(data)).dtype.kind in "iu":
+        return integers
+    if any(issubclass(kind, list | np.ndarray) for kind in kinds - {type(np.ma.masked)}):
+        try:
+            return np.array(data, dtype=object)
+        except ValueError:
+            raise InputError(f"{name} has rows of unequal shapes.") from None
+    return np.fromiter(data, dtype=object, count=len(data))
+
+
+def _find_missing(values: Array) -> Mask:
+    if values.dtype.kind in "fcmM":
+        return np.isnan(values)
+    if values.dtype.kind == "O" and set(map(type, values)) != {str}:
+        return np.fromiter(map(is_missing, values), dtype=bool, count=len(values))
+    return np.zeros(len(values), dtype=bool)
+
+
+def is_missing(value: object) -> bool:
+    """Tell whether one value is any library's spelling of missing."""
+    if isinstance(value, float | np.floating):
+        return bool(value != value)
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def _from_pandas(data: Any, name: str, pandas: Any) -> Column:
+    if isinstance(data, pandas.DataFrame):
+        _require_one_column(data.shape, name)
+        data = data.iloc[:, 0]
+    index = data.index if isinstance(data, pandas.Series) else None
+    series = pandas.Series(data, copy=False)
+    missing = series.isna().to_numpy()
+    if isinstance(series.dtype, pandas.CategoricalDtype):
+        categories = tuple(series.cat.categories.tolist())
+        codes = series.cat.codes.to_numpy()
+        return Column(name, codes, missing, categories, bool(series.cat.ordered), index)
+    if isinstance(series.dtype, pandas.StringDtype):
+        codes, texts = series.factorize()
+        return Column(name, codes, missing, tuple(texts.tolist()), False, index)
+    storage = getattr(series.dtype, "numpy_dtype", None)
+    if storage is not None and storage.kind in "biuf":
+        values = series.to_numpy(dtype=storage, na_value=storage.type(0))
+    else:
+        values = series.to_numpy()
+    return Column(name, values, missing | _find_missing(values), index=index)
+
+
+def _from_polars(data: Any, name: str, polars: Any) -> Column:
+    if isinstance(data, polars.DataFrame):
+        _require_one_column(data.shape, name)
+        data = data.to_series()
+    nulls = data.is_null().to_numpy()
+    if data.dtype == polars.Enum:
+        codes = data.to_physical().fill_null(0).to_numpy()
+        return Column(name, codes, nulls, tuple(data.dtype.categories.to_list()), ordered=True)
+    if data.dtype.is_float() or (data.dtype.is_integer() and "128" not in str(data.dtype)):
+        values = data.fill_null(0).to_numpy()
+        return Column(name, values, nulls | _find_missing(values))
+    return as_column(data.to_list(), name)

@@ -1,0 +1,130 @@
+"""Labels as class codes 0..K-1, in an order that is declared and never guessed."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._inputs.column import Column, is_missing
+from ordinalstats._inputs.options import plain, preview
+from ordinalstats._typing import Array
+from ordinalstats.errors import ClassOrderError, InputError
+
+MAX_CLASSES = 100
+
+
+def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Array]:
+    """Return the classes from lowest to highest, and each case's position among them.
+
+    The column must have no missing values.
+    """
+    head = Column(column.name, column.values[:2000], column.missing[:2000], column.categories)
+    _require_few_classes(len(factorize(head)[0]), column.name)  # Refuse before the long work.
+    found, codes = factorize(column)
+    _require_few_classes(len(found), column.name)
+    if order is not None:
+        classes = check_order(order)
+    elif column.ordered and column.categories is not None:
+        classes = column.categories
+        _require_few_classes(len(classes), column.name)
+    elif len(found) == 1 or all(isinstance(label, Real | Decimal) for label in found):
+        classes = tuple(sorted(found))
+    else:
+        raise ClassOrderError(
+            f"{column.name} has the labels {preview(found)}, whose order is unknown: text is "
+            "never sorted. List the classes from lowest to highest, by rearranging "
+            f"order={preview(found, MAX_CLASSES)}, or pass an ordered categorical.",
+            tuple(found),
+        )
+    position = {label: k for k, label in enumerate(classes)}
+    unknown = [i for i, label in enumerate(found) if label not in position]
+    if unknown:
+        raise ClassOrderError(
+            f"{column.name} has labels missing from order={preview(classes)}: "
+            f"{preview(found[i] for i in unknown)} ({np.isin(codes, unknown).sum()} of "
+            f"{len(codes)} cases). Correct them or add them to the order."
+        )
+    if len(classes) < 2:
+        raise ClassOrderError(
+            f"{column.name} has one class only, {preview(classes)}. At least two are needed."
+        )
+    return classes, np.array([position[label] for label in found], dtype=np.uint8).take(codes)
+
+
+def check_order(order: Any, name: str = "order") -> tuple[Hashable, ...]:
+    """Return a declared list of distinct classes."""
+    if isinstance(order, str | bytes | Set | Mapping) or not isinstance(order, Iterable):
+        raise ClassOrderError(
+            f"{name} must be a list of the classes from lowest to highest, "
+            f"not {type(order).__name__} ({order!r:.60})."
+        )
+    classes = tuple(map(plain, order))
+    if any(is_missing(label) or not isinstance(label, Hashable) for label in classes):
+        raise ClassOrderError(f"{name}={preview(classes)} has an entry that cannot be a class.")
+    _require_few_classes(len(classes), name)
+    repeated = [label for label in dict.fromkeys(classes) if classes.count(label) > 1]
+    if repeated:
+        raise ClassOrderError(f"{name} lists {preview(repeated)} more than once.")
+    return classes
+
+
+def class_position(order: Sequence[Hashable], label: Hashable) -> int:
+    """Return where a class stands in the order."""
+    if not isinstance(label, Hashable) or label not in order:
+        raise ClassOrderError(f"{plain(label)!r} is not one of the classes {preview(order)}.")
+    return order.index(label)
+
+
+def class_positions(order: Sequence[Hashable], labels: Any) -> list[int]:
+    """Return where two or more classes stand, which must be named lowest first."""
+    chosen = check_order(labels, "the choice of classes")
+    positions = [class_position(order, label) for label in chosen]
+    if len(positions) < 2 or positions != sorted(positions):
+        raise ClassOrderError(
+            f"Name two or more classes, lowest first, in the order {preview(order)}; "
+            f"got {preview(chosen)}."
+        )
+    return positions
+
+
+def factorize(column: Column) -> tuple[list[Any], Array]:
+    """Return the distinct values that occur, and each row's position among them."""
+    values = column.values
+    if values.dtype.kind == "O":
+        seen: dict[Any, int] = {}
+        try:
+            codes = np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.intp)
+        except TypeError as error:
+            raise InputError(f"{column.name} must hold one plain value a case ({error}).") from None
+        return list(map(plain, seen)), codes
+    distinct, codes = _count_small_integers(values) or np.unique(values, return_inverse=True)
+    if column.categories is not None:
+        return [column.categories[i] for i in distinct], codes
+    return list(map(plain, distinct)), codes
+
+
+def _count_small_integers(values: Array) -> tuple[Array, Array] | None:
+    """Factorize the usual labels by counting, which is many times faster than sorting."""
+    if values.dtype.kind not in "biuf" or len(values) == 0:
+        return None
+    low, high = float(values.min()), float(values.max())
+    if not -(2**15) < low <= high < 2**15:
+        return None
+    offsets = values.astype(np.intp, copy=False)
+    if values.dtype.kind == "f" and (offsets != values).any():
+        return None
+    if low:
+        offsets = offsets - int(low)
+    present = np.bincount(offsets) > 0
+    distinct = (np.flatnonzero(present) + int(low)).astype(values.dtype)
+    return distinct, offsets if present.all() else (np.cumsum(present) - 1).take(offsets)
+
+
+def _require_few_classes(n_classes: int, name: str) -> None:
+    if n_classes > MAX_CLASSES:
+        raise ClassOrderError(
+            f"{name} has more than {MAX_CLASSES} distinct values, the limit on classes. "
+            "Were the labels and the scores swapped? The labels come first."
+        )

@@ -1,0 +1,111 @@
+"""Checks of scalar options and numeric parameters."""
+
+from collections.abc import Collection, Iterable
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._typing import Floats
+from ordinalstats.errors import InputError
+
+
+def plain(value: Any) -> Any:
+    """Turn a NumPy scalar into the Python value, which prints as users write it."""
+    is_plain_kind = isinstance(value, np.generic) and value.dtype.kind not in "mM"
+    return value.item() if is_plain_kind else value
+
+
+def preview(values: Iterable[Any], limit: int = 12) -> str:
+    """Quote the first few values for a message."""
+    head = [repr(plain(value)) for value in islice(values, limit + 1)]
+    return "[" + ", ".join(head[:limit] + ["..."] * (len(head) > limit)) + "]"
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Refuse anything but one of the named choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {preview(choices)}, not {value!r}.")
+
+
+def check_proportion(name: str, value: object) -> float:
+    """Return a number that lies strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{name} must be a number strictly between 0 and 1, not {value!r}.")
+    return float(value)
+
+
+def check_integer(name: str, value: object, minimum: int) -> int:
+    """Return a whole number that is at least ``minimum``."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+    return int(value)
+
+
+def as_floats(name: str, values: Any) -> Floats:
+    """Copy real numbers, none missing, into a float array of any shape."""
+    try:
+        if np.ma.is_masked(values) or np.asarray(values).dtype.kind not in "biufO":
+            raise TypeError
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{name} must be real numbers in a regular array, not {values!r:.80}."
+        ) from None
+    if np.isnan(array).any():
+        raise InputError(f"{name} has {np.isnan(array).sum()} missing value(s) (NaN or None).")
+    return array
+
+
+def as_finite(name: str, values: Any) -> Floats:
+    """Copy finite real numbers into a float array of any shape."""
+    array = as_floats(name, values)
+    if np.isinf(array).any():
+        raise InputError(f"{name} must be finite, but has {preview(array[np.isinf(array)])}.")
+    return array
+
+
+def as_rates(name: str, values: Any) -> Floats:
+    """Copy numbers from 0 to 1 into a float array of any shape."""
+    array = as_floats(name, values)
+    outside = (array < 0) | (array > 1)
+    if outside.any():
+        raise InputError(f"{name} must lie between 0 and 1, but has {preview(array[outside])}.")
+    return array
+
+
+def as_rate(name: str, value: Any) -> float:
+    """Return one number from 0 to 1."""
+    rate = as_rates(name, value)
+    if rate.ndim:
+        raise InputError(f"{name} must be one number, not an array of shape {rate.shape}.")
+    return float(rate)
+
+
+def as_rate_pair(alpha: Any, gamma: Any) -> tuple[Floats, Floats]:
+    """Return the two coordinates of points on a surface, checked to broadcast."""
+    first, last = as_rates("alpha", alpha), as_rates("gamma", gamma)
+    try:
+        np.broadcast_shapes(first.shape, last.shape)
+    except ValueError:
+        raise InputError(
+            f"alpha and gamma have shapes {first.shape} and {last.shape}, which do not "
+            "broadcast. For a grid, pass alpha[:, None] and gamma[None, :]."
+        ) from None
+    return first, last
+
+
+def as_priors(name: str, values: Any, n_classes: int) -> Floats:
+    """Return one positive share for each class, summing to 1."""
+    priors = as_finite(name, values)
+    if priors.shape != (n_classes,):
+        raise InputError(
+            f"{name} needs one value for each of the {n_classes} classes, "
+            f"but has shape {priors.shape}."
+        )
+    if (priors <= 0).any():
+        raise InputError(f"{name} must be positive, or a class is empty: {preview(priors)}.")
+    if abs(priors.sum() - 1) > 1e-9:
+        raise InputError(f"{name} must sum to 1, but {preview(priors)} sum to {priors.sum():.10g}.")
+    return priors / priors.sum()

@@ -1,0 +1,140 @@
+"""Labels, scores and weights checked together."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._inputs.column import Column, as_column, require_aligned
+from ordinalstats._inputs.labels import encode_labels, factorize
+from ordinalstats._inputs.options import check_choice, preview
+from ordinalstats._inputs.scores import ScoreScale, encode_scores
+from ordinalstats._inputs.weights import as_counts, as_sampling_weights
+from ordinalstats._typing import Array, Direction, Floats, Indices, Mask, NanPolicy, Order
+from ordinalstats.errors import ClassOrderError, MissingValueError
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cases:
+    """The rows that take part: complete, and of positive weight."""
+
+    order: tuple[Hashable, ...]
+    codes: Array
+    counts: Floats | None
+    sample_weight: Floats | None
+    clusters: Indices | None
+    n_dropped: int
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Return each row's frequency times its sampling weight, or None if all are 1."""
+        if self.counts is None or self.sample_weight is None:
+            return self.sample_weight if self.counts is None else self.counts
+        return self.counts * self.sample_weight
+
+    @cached_property
+    def rows_by_class(self) -> list[Indices]:
+        """Return the row numbers of each class."""
+        if len(self.order) <= 8:  # A pass for each class beats sorting while they are few.
+            return [np.flatnonzero(self.codes == k) for k in range(len(self.order))]
+        sizes = np.bincount(self.codes, minlength=len(self.order))
+        return np.split(np.argsort(self.codes, kind="stable"), np.cumsum(sizes)[:-1])
+
+    @property
+    def class_counts(self) -> dict[Hashable, int]:
+        """Return the number of cases in each class, lowest class first."""
+        return {
+            label: len(rows) if self.counts is None else int(self.counts[rows].sum())
+            for label, rows in zip(self.order, self.rows_by_class, strict=True)
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One marker on checked cases."""
+
+    cases: Cases
+    keys: Floats
+    scale: ScoreScale
+
+
+def as_sample(y_true: Any, y_score: Any, *, direction: Direction, **options: Any) -> Sample:
+    """Check one marker; ``options`` are those of `as_samples`."""
+    return as_samples(y_true, {"y_score": (y_score, direction)}, **options)[0]
+
+
+def as_samples(
+    y_true: Any,
+    markers: Mapping[str, tuple[Any, Direction]],
+    *,
+    order: Order,
+    nan_policy: NanPolicy,
+    counts: Any = None,
+    sample_weight: Any = None,
+    cluster: Any = None,
+) -> list[Sample]:
+    """Check markers on the same cases, keeping the rows that are complete for all."""
+    labels = as_column(y_true, "y_true")
+    scores = [as_column(values, name) for name, (values, _) in markers.items()]
+    optional = {"counts": counts, "sample_weight": sample_weight, "cluster": cluster}
+    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
+    require_aligned([labels, *scores, *extra.values()])
+    frequencies = None if counts is None else as_counts(extra["counts"])
+    weights = None if sample_weight is None else as_sampling_weights(extra["sample_weight"])
+
+    needed = [labels, *scores, *([] if cluster is None else [extra["cluster"]])]
+    complete = complete_rows(needed, nan_policy)
+    keep = reduce(
+        np.logical_and, [w > 0 for w in (frequencies, weights) if w is not None], complete
+    )
+
+    # Classes are read before rows are dropped, so that none can vanish unnoticed.
+    labelled = ~labels.missing
+    classes, all_codes = encode_labels(labels.select(labelled), order)
+    everything = keep.all()
+    cases = Cases(
+        order=classes,
+        codes=all_codes if everything else all_codes[keep[labelled]],
+        counts=None if frequencies is None else frequencies[keep],
+        sample_weight=None if weights is None else weights[keep],
+        clusters=None if cluster is None else factorize(extra["cluster"].select(keep))[1].copy(),
+        n_dropped=int(
+            np.count_nonzero(~complete) if frequencies is None else frequencies[~complete].sum()
+        ),
+    )
+    _require_cases_in_every_class(cases, all_codes)
+    return [
+        Sample(cases, *encode_scores(column.select(keep), direction))
+        for column, (_, direction) in zip(scores, markers.values(), strict=True)
+    ]
+
+
+def complete_rows(columns: Sequence[Column], nan_policy: NanPolicy) -> Mask:
+    """Mark the rows with no missing value, refusing others unless told to omit them."""
+    check_choice("nan_policy", nan_policy, ("raise", "omit"))
+    missing = reduce(np.logical_or, [column.missing for column in columns])
+    if missing.any() and (nan_policy == "raise" or missing.all()):
+        where = ", ".join(f"{c.missing.sum()} in {c.name}" for c in columns if c.missing.any())
+        advice = "No row is left." if missing.all() else 'Pass nan_policy="omit" to drop them.'
+        raise MissingValueError(
+            f"{missing.sum()} of {len(missing)} rows have missing values ({where}). {advice}"
+        )
+    return ~missing
+
+
+def _require_cases_in_every_class(cases: Cases, all_codes: Array) -> None:
+    empty = [k for k, rows in enumerate(cases.rows_by_class) if len(rows) == 0]
+    if not empty:
+        return
+    absent = [k for k in empty if k not in all_codes]
+    if absent:
+        raise ClassOrderError(
+            f"The declared class(es) {preview(cases.order[k] for k in absent)} have no cases. "
+            "Check the spelling, or leave them out of the order to analyse the other classes."
+        )
+    raise ClassOrderError(
+        f"The class(es) {preview(cases.order[k] for k in empty)} have no cases left: each of "
+        "their rows has a missing value or weight 0. Remove those rows to analyse the others."
+    )

@@ -1,0 +1,52 @@
+"""The errors and warnings of ordinalstats.
+
+Every refusal is an `InputError`, and so a ``ValueError``.
+"""
+
+__all__ = [
+    "ClassOrderError",
+    "DegenerateDataError",
+    "DegenerateDataWarning",
+    "InputError",
+    "MissingValueError",
+    "OrdinalStatsWarning",
+    "ReversedScoreWarning",
+]
+
+
+class InputError(ValueError):
+    """An argument cannot be used as given."""
+
+
+class ClassOrderError(InputError):
+    """The classes or their order are unknown, or disagree with the labels.
+
+    Attributes
+    ----------
+    unordered_labels : tuple
+        The labels found, when the cause is that their order was not declared; else empty.
+    """
+
+    def __init__(self, message: str, unordered_labels: tuple[object, ...] = ()) -> None:
+        super().__init__(message)
+        self.unordered_labels = unordered_labels
+
+
+class MissingValueError(InputError):
+    """Values are missing, and dropping them was not asked for."""
+
+
+class DegenerateDataError(InputError):
+    """The data are valid, but too few or too uniform for what was asked."""
+
+
+class OrdinalStatsWarning(UserWarning):
+    """Base of the package's warnings."""
+
+
+class DegenerateDataWarning(OrdinalStatsWarning):
+    """The data are too few or too uniform for part of a result to be trusted."""
+
+
+class ReversedScoreWarning(OrdinalStatsWarning):
+    """The score clearly runs against the declared direction."""

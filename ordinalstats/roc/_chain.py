@@ -1,0 +1,140 @@
+"""The chance that one case from each class is scored in class order (CRV-P7).
+
+Each class is a set of weights on its own sorted distinct scores, its *levels*. Only neighbouring
+classes are ever aligned, so no table of all scores by all classes is built. Weights may have
+leading axes (one row for each resample), and may be Fractions in object arrays.
+
+Ties are broken by giving every case a uniform u. The chance that the earlier classes lie in
+order below the point (level, u) is then a polynomial in u, whose term of degree r comes from the
+r previous classes all sitting on that level.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import comb
+
+import numpy as np
+
+from ordinalstats._typing import Array, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """Where the levels of a class fall among those of the class before it."""
+
+    n_below: Indices  # For each level, how many previous levels lie strictly below.
+    tied: Indices  # The levels that the previous class has too.
+    n_previous: int
+
+    @classmethod
+    def between(cls, previous: Array, levels: Array) -> "Link":
+        """Align two sorted arrays of distinct scores."""
+        n_below = np.searchsorted(previous, levels)
+        tied = np.flatnonzero(previous.take(n_below, mode="clip") == levels)
+        return cls(n_below, tied, len(previous))
+
+    def mirrored(self) -> "Link":
+        """Return the link that holds when both classes and scores are reversed."""
+        n_levels = len(self.n_below)
+        n_at_most = np.bincount(self.n_below, minlength=self.n_previous + 1)[:-1].cumsum()
+        tied = self.n_previous - 1 - self.n_below[self.tied]
+        return Link(n_levels - n_at_most[::-1], tied[::-1], n_levels)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reach:
+    """For one class, the polynomial in u at each level."""
+
+    constant: Array
+    powers: list[tuple[Indices, Array]]  # For degree 1, 2, ...: levels and coefficients.
+
+    def averaged(self) -> Array:
+        if not self.powers:
+            return self.constant
+        mean = self.constant.copy()
+        for degree, (levels, coefficients) in enumerate(self.powers, start=1):
+            mean[..., levels] += coefficients / (degree + 1)
+        return mean
+
+    def flipped(self) -> "_Reach":
+        last = self.constant.shape[-1] - 1
+        return _Reach(self.constant[..., ::-1], [(last - at, c) for at, c in self.powers])
+
+
+def link_classes(levels: Sequence[Array]) -> list[Link]:
+    """Align each class with the one before it."""
+    return [Link.between(previous, current) for previous, current in pairwise(levels)]
+
+
+def ordered_mass(links: Sequence[Link], weights: Sequence[Array]) -> Array:
+    """Return the VUS, with the leading axes of the weights."""
+    for reach in _sweep(links, weights):  # noqa: B007 - only the last class's is wanted.
+        pass
+    return weighted_mean(reach.averaged(), weights[-1])
+
+
+def placements(links: Sequence[Link], weights: Sequence[Array]) -> list[Array]:
+    """Return, for each class and level, the VUS with that class's case held at the level."""
+    from_below = list(_sweep(links, weights))
+    mirrored = [link.mirrored() for link in reversed(links)]
+    from_above = _sweep(mirrored, [w[..., ::-1] for w in reversed(weights)])
+    return [_join(from_below.pop(), above.flipped()) for above in from_above][::-1]
+
+
+def weighted_mean(values: Array, weights: Array) -> Array:
+    """Average values from 0 to 1 over the last axis; all ones give exactly 1."""
+    return np.minimum((values * weights).sum(axis=-1) / weights.sum(axis=-1), 1)
+
+
+def running_total(weights: Array) -> Array:
+    """Return the sums of the first 0, 1, ..., all weights along the last axis."""
+    totals = np.empty((*weights.shape[:-1], weights.shape[-1] + 1), dtype=weights.dtype)
+    totals[..., 0] = 0
+    np.cumsum(weights, axis=-1, out=totals[..., 1:])
+    return totals
+
+
+def _sweep(links: Sequence[Link], weights: Sequence[Array]) -> Iterator[_Reach]:
+    reach = _Reach(np.broadcast_to(np.ones(1, weights[0].dtype), weights[0].shape), [])
+    yield reach
+    for link, previous in zip(links, weights[:-1], strict=True):
+        in_order = running_total(reach.averaged() * previous)
+        total = previous.sum(axis=-1, keepdims=True)
+        # The two ways of summing may round apart, yet certainty must come out as exactly 1.
+        if reach.constant[..., 0].max() == 1 and previous.dtype != object:
+            total = np.where(reach.constant[..., :1] == 1, in_order[..., -1:], total)
+        in_order /= total
+        powers = _extend_ties(reach, link, previous / total) if len(link.tied) else []
+        reach = _Reach(in_order.take(link.n_below, axis=-1), powers)
+        yield reach
+
+
+def _extend_ties(reach: _Reach, link: Link, mass: Array) -> list[tuple[Indices, Array]]:
+    """Integrate the previous class's polynomials on the levels that both classes share."""
+    partners = link.n_below[link.tied]
+    powers = [(link.tied, reach.constant[..., partners] * mass[..., partners])]
+    own_level = np.full(link.n_previous, -1)
+    own_level[partners] = link.tied
+    for degree, (levels, coefficients) in enumerate(reach.powers, start=2):
+        shared = own_level[levels] >= 0
+        if not shared.any():
+            break
+        levels = levels[shared]
+        powers.append((own_level[levels], coefficients[..., shared] * mass[..., levels] / degree))
+    return powers
+
+
+def _join(below: _Reach, above: _Reach) -> Array:
+    """Integrate below(u) * above(1 - u) over u; each term is a beta integral."""
+    joined = below.averaged() * above.constant
+    for b, (upper_levels, upper) in enumerate(above.powers, start=1):
+        joined[..., upper_levels] += below.constant[..., upper_levels] * upper / (b + 1)
+        if below.powers:
+            spread = np.zeros_like(joined)
+            spread[..., upper_levels] = upper
+            for a, (levels, lower) in enumerate(below.powers, start=1):
+                joined[..., levels] += (
+                    lower * spread[..., levels] / ((a + b + 1.0) * comb(a + b, a))
+                )
+    return joined

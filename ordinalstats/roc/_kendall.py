@@ -1,0 +1,95 @@
+"""Kendall agreement of two scores, with ties (CRV-D2, CRV-D5)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs.column import as_column, require_aligned
+from ordinalstats._inputs.sample import complete_rows
+from ordinalstats._inputs.scores import encode_scores
+from ordinalstats._inputs.weights import as_sampling_weights
+from ordinalstats._typing import Array, Floats, Indices, NanPolicy
+from ordinalstats.errors import DegenerateDataError
+from ordinalstats.roc._chain import running_total
+
+
+def kendall_agreement(
+    score_a: ArrayLike,
+    score_b: ArrayLike,
+    *,
+    nan_policy: NanPolicy = "raise",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Compute how far two scores rank the same cases alike.
+
+    This is 1 - 2d, where d averages over pairs of distinct cases: 1 if the scores order the
+    pair oppositely, 1/2 if just one of them ties it, and 0 otherwise (CRV-D2). Without ties it
+    is Kendall's tau. With ties it is neither tau-a nor tau-b: a score always agrees fully with
+    itself.
+
+    Parameters
+    ----------
+    score_a, score_b : array_like of shape (n,)
+        Real numbers or ordered categoricals.
+    nan_policy : {"raise", "omit"}
+        Whether to refuse or to drop rows with a missing score.
+    sample_weight : array_like of shape (n,), optional
+        Sampling weights; a pair counts by the product of its two.
+
+    Returns
+    -------
+    float
+        Between -1 and 1.
+
+    Examples
+    --------
+    >>> kendall_agreement([1, 1, 2, 3], [1, 1, 2, 3])
+    1.0
+    >>> kendall_agreement([1, 2, 3, 4], [1, 1, 1, 2])
+    0.5
+    """
+    scores = [as_column(score_a, "score_a"), as_column(score_b, "score_b")]
+    extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
+    require_aligned(scores + extra)
+    weights = as_sampling_weights(extra[0]) if extra else np.ones(len(scores[0]))
+    keep = complete_rows(scores, nan_policy) & (weights > 0)
+    if keep.sum() < 2:
+        raise DegenerateDataError(
+            f"Kendall agreement needs two or more cases of positive weight, not {keep.sum()}."
+        )
+    a, b = (encode_scores(column.select(keep), "increasing")[0] for column in scores)
+    return 1 - 2 * kendall_distance(a, b, weights[keep])
+
+
+def kendall_distance(a: Floats, b: Floats, weights: Floats) -> float:
+    """Return the weighted mean of the pair losses 0, 1/2 and 1."""
+    rank_a, rank_b = (np.unique(keys, return_inverse=True)[1] for keys in (a, b))
+    _, first, cell = np.unique(rank_a * len(b) + rank_b, return_index=True, return_inverse=True)
+    cell_weights = np.bincount(cell, weights)
+    tied_in_one = (
+        2 * _pairs_across(cell_weights)
+        - _pairs_across(np.bincount(rank_a, weights))
+        - _pairs_across(np.bincount(rank_b, weights))
+    )
+    loss = _inversions(rank_b[first], cell_weights) + tied_in_one / 2
+    return float(np.clip(loss / _pairs_across(weights), 0, 1))
+
+
+def _pairs_across(weights: Array) -> float:
+    """Return the weight of all pairs of different entries."""
+    return float((weights * running_total(weights)[:-1]).sum())
+
+
+def _inversions(ranks: Indices, weights: Array) -> float:
+    """Return the weight of pairs whose larger rank comes first, in one pass for each bit."""
+    total = 0.0
+    for bit in reversed(range(int(ranks.max()).bit_length())):
+        # Earlier passes left the ranks that share all higher bits together, in their first order.
+        is_set = (ranks >> bit) & 1 == 1
+        starts = np.flatnonzero(np.diff(ranks >> (bit + 1), prepend=-1))
+        set_before = running_total(weights * is_set)[:-1]
+        set_before -= np.repeat(set_before[starts], np.diff(starts, append=len(ranks)))
+        clear = np.flatnonzero(~is_set)
+        total += float((weights[clear] * set_before[clear]).sum())
+        regrouped = np.concatenate([clear, np.flatnonzero(is_set)])
+        ranks, weights = ranks[regrouped], weights[regrouped]
+    return total

@@ -1,0 +1,44 @@
+"""What a ROC surface needs to know about K score distributions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from ordinalstats._typing import Floats
+
+
+class ScoreLaws(ABC):
+    """The law of one score in each of K classes, from a sample or from a model.
+
+    Scores are keys: they rise with the classes. Ties are broken at random.
+    """
+
+    @abstractmethod
+    def select(self, classes: Sequence[int]) -> "ScoreLaws":
+        """Keep the given classes, in the given order."""
+
+    @abstractmethod
+    def volume(self) -> Any:
+        """Return the VUS: a float, or a Fraction when the laws are in Fractions."""
+
+    @abstractmethod
+    def partial_volume(self, min_alpha: float, min_gamma: float) -> float:
+        """Integrate the height of three classes over the rates above the given ones."""
+
+    @abstractmethod
+    def cdf(self, keys: Floats) -> Floats:
+        """Return each class's mass at or below the keys, with classes on the first axis."""
+
+    @abstractmethod
+    def path(self) -> tuple[Floats, Floats]:
+        """Return rising keys and `cdf` there, to be joined by straight lines from the origin."""
+
+    @abstractmethod
+    def mass_in_tail(
+        self, of: Floats, by: Floats, rates: Floats, *, upper: bool, largest: bool = False
+    ) -> Floats:
+        """Return the mass of mixture ``of`` in the tail that holds ``rates`` of mixture ``by``.
+
+        Mixtures are class shares. Where ``by`` has a gap, several tails qualify: take the
+        smallest, or the largest if asked.
+        """

@@ -1,0 +1,150 @@
+"""Measures of how well one score ranks ordered classes, each a plain float."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs.sample import as_sample
+from ordinalstats._typing import Direction, Floats, NanPolicy, Order
+from ordinalstats.roc._table import ScoreTable
+
+
+def vus_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Compute the volume under the ROC surface (VUS).
+
+    This is the chance that K cases, one drawn from each class, are scored in class order, with
+    ties broken at random (CRV-P7). A useless score gives 1/K!. For two classes it is the AUC.
+
+    Parameters
+    ----------
+    y_true : array_like of shape (n,)
+        Class of each case; 2 to 100 classes.
+    y_score : array_like of shape (n,)
+        Real numbers or an ordered categorical. They are compared exactly.
+    order : sequence, optional
+        Classes from lowest to highest. Needed unless the labels are numbers, booleans or an
+        ordered categorical.
+    direction : {"increasing", "decreasing"}
+        Whether larger or smaller scores point to later classes. Never chosen from the data.
+    nan_policy : {"raise", "omit"}
+        Whether to refuse or to drop rows with a missing label or score.
+    sample_weight : array_like of shape (n,), optional
+        Sampling weights, finite and not negative. Their scale changes nothing.
+
+    Returns
+    -------
+    float
+        The volume, between 0 and 1.
+
+    See Also
+    --------
+    vus : The same with its uncertainty, and a hint if the score looks reversed.
+
+    Examples
+    --------
+    >>> labels = ["mild", "none", "severe", "mild"]
+    >>> vus_score(labels, [2, 1, 3, 4], order=["none", "mild", "severe"])
+    0.5
+    """
+    return _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight).volume()
+
+
+def concordance_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Compute the C-index: the share of pairs from different classes that are scored in order.
+
+    Tied scores count one half. Large classes supply more pairs, so unlike the VUS it depends on
+    the class shares.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy, sample_weight
+        As in `vus_score`.
+
+    Returns
+    -------
+    float
+        Between 0 and 1; a useless score gives 1/2. Somers' D is twice this less one.
+
+    Examples
+    --------
+    >>> concordance_score([1, 1, 2, 3], [1, 3, 2, 4])
+    0.8
+    """
+    table = _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight)
+    return _mean_auc(table, np.array([weights.sum() for weights in table.weights]))
+
+
+def mean_pairwise_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """Compute the plain mean of the AUCs of all pairs of classes.
+
+    This is Hand and Till's measure for one score, or the Jonckheere-Terpstra statistic with
+    every pair of classes weighted alike. Tied scores count one half.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy, sample_weight
+        As in `vus_score`.
+
+    Returns
+    -------
+    float
+        Between 0 and 1; a useless score gives 1/2.
+
+    Examples
+    --------
+    >>> round(mean_pairwise_auc_score([1, 1, 2, 3], [1, 3, 2, 4]), 4)
+    0.8333
+    """
+    table = _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight)
+    return _mean_auc(table, np.ones(len(table.levels)))
+
+
+def _tabulate(
+    y_true: Any,
+    y_score: Any,
+    order: Order,
+    direction: Direction,
+    nan_policy: NanPolicy,
+    weights: Any,
+) -> ScoreTable:
+    sample = as_sample(
+        y_true,
+        y_score,
+        order=order,
+        direction=direction,
+        nan_policy=nan_policy,
+        sample_weight=weights,
+    )
+    return ScoreTable.from_sample(sample)
+
+
+def _mean_auc(table: ScoreTable, sizes: Floats) -> float:
+    pairs = list(combinations(range(len(sizes)), 2))
+    aucs = [table.select(pair).volume() for pair in pairs]
+    return float(np.average(aucs, weights=[sizes[i] * sizes[j] for i, j in pairs]))

@@ -1,0 +1,121 @@
+"""VUS as ``scoring=`` in scikit-learn."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._inputs.column import as_column
+from ordinalstats._inputs.labels import check_order, class_position, encode_labels
+from ordinalstats._inputs.options import preview
+from ordinalstats._inputs.sample import complete_rows
+from ordinalstats._typing import Array, Order
+from ordinalstats.errors import ClassOrderError, InputError
+from ordinalstats.roc._metrics import vus_score
+
+
+@dataclass(frozen=True, repr=False)
+class _VUSScorer:
+    order: tuple[Hashable, ...] | None
+
+    def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
+        order = self._class_order(estimator, y_true)
+        scores = _ranking_scores(estimator, X, order)
+        return vus_score(y_true, scores, order=order, sample_weight=sample_weight)
+
+    def __repr__(self) -> str:
+        return "vus_scorer" if self.order is None else f"make_vus_scorer(order={list(self.order)})"
+
+    def get_metadata_routing(self) -> Any:
+        """Ask scikit-learn to pass on sampling weights when it is given any."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        # Searches with several metrics call this on each scorer, without checking that it exists.
+        return True
+
+    def _class_order(self, estimator: Any, y_true: Any) -> tuple[Hashable, ...]:
+        labels = as_column(y_true, "y_true")
+        complete_rows([labels], "raise")
+        declared = self.order or getattr(_final_step(estimator), "order", None)
+        order = encode_labels(labels, declared)[0]
+        absent = [label for label in getattr(estimator, "classes_", ()) if label not in order]
+        if absent:
+            raise ClassOrderError(
+                f"The estimator knows the class(es) {preview(absent)}, which have no cases here, "
+                "and a VUS of fewer classes is not comparable. Use stratified or fewer folds."
+            )
+        return order
+
+
+def make_vus_scorer(*, order: Order = None) -> Any:
+    """Make a scikit-learn scorer for the VUS; ``vus_scorer`` is the one with no ``order``.
+
+    It ranks cases by the first that the estimator has of: ``score_samples``; the expected class
+    rank under ``predict_proba``; a two-class ``decision_function``; a regressor's ``predict``.
+
+    Parameters
+    ----------
+    order : sequence, optional
+        Classes from lowest to highest. Needed for unordered text labels, unless the estimator
+        has its own ``order``. Give it for a regressor too, so that a fold which lacks a class is
+        refused: a regressor does not remember the classes.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y_true, sample_weight=None)``, for ``scoring=``.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> X, y = [[0], [1], [2], [3], [4], [5]], ["low", "low", "mid", "mid", "high", "high"]
+    >>> scorer = make_vus_scorer(order=["low", "mid", "high"])
+    >>> scorer(LogisticRegression().fit(X, y), X, y)
+    1.0
+    """
+    return _VUSScorer(None if order is None else check_order(order))
+
+
+vus_scorer = make_vus_scorer()
+
+
+def _final_step(estimator: Any) -> Any:
+    if hasattr(estimator, "best_estimator_"):
+        return _final_step(estimator.best_estimator_)
+    return _final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
+
+
+def _ranking_scores(estimator: Any, X: Any, order: tuple[Hashable, ...]) -> Array:
+    if hasattr(estimator, "score_samples"):
+        return estimator.score_samples(X)
+    if not hasattr(estimator, "classes_"):
+        return _regression_scores(estimator.predict(X), order)
+    # A classifier's columns follow classes_, which is alphabetical, not the class order.
+    ranks = np.array([class_position(order, label) for label in estimator.classes_])
+    if hasattr(estimator, "predict_proba"):
+        return (estimator.predict_proba(X) * ranks).sum(axis=1)
+    if hasattr(estimator, "decision_function") and len(ranks) == 2:
+        return estimator.decision_function(X) * np.sign(ranks[1] - ranks[0])
+    raise InputError(
+        f"{type(_final_step(estimator)).__name__} gives no single ranking score for {len(ranks)} "
+        "classes. Give it predict_proba, for example with CalibratedClassifierCV."
+    )
+
+
+def _regression_scores(predictions: Array, order: tuple[Any, ...]) -> Array:
+    """Orient predictions of the labels' numeric values along the class order."""
+    values = np.array(order)
+    if values.dtype.kind not in "biuf" or (values[1:] > values[:-1]).all():
+        return predictions
+    if (values[1:] < values[:-1]).all():
+        return -predictions
+    raise ClassOrderError(
+        f"A regressor predicts the labels' values, which do not follow the order {preview(order)}. "
+        "Recode the labels as 1..K before fitting."
+    )

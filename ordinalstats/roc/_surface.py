@@ -1,0 +1,322 @@
+"""The ROC surface: one interface for samples, classifiers and exact models."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, pairwise
+from math import factorial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats import _display
+from ordinalstats._inputs.labels import class_position, class_positions
+from ordinalstats._inputs.options import as_priors, as_rate, as_rate_pair, preview
+from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._typing import Direction, Floats
+from ordinalstats.errors import ClassOrderError, InputError
+from ordinalstats.roc._curve import ROCCurve, unwrap
+from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._table import mix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ROCSurface:
+    """The class rates that thresholds on one score can reach.
+
+    Get one from `roc_surface`, `classifier_surface` or a model. Ties are broken at random, in
+    expectation, so the surface is flat across them.
+
+    Attributes
+    ----------
+    order : tuple
+        The classes from lowest to highest.
+    priors : ndarray
+        Each class's share of the cases. Of all results, `pooled_curve` alone depends on them.
+    class_counts : mapping or None
+        The size of each class, for a sample.
+    n_dropped : int
+        Rows left out for missing values.
+    method : str
+        Where the score distributions come from.
+    notes : tuple of str
+        Cautions, which are printed too.
+
+    Examples
+    --------
+    >>> from ordinalstats import roc_surface
+    >>> roc_surface([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+    ROC surface (sample)
+      classes     1 (n = 3) < 2 (n = 3) < 3 (n = 3)
+      direction   increasing
+      VUS         0.5556 (chance 0.1667)
+      AUC 1 vs 2  0.7778
+      AUC 2 vs 3  0.7778
+    """
+
+    order: tuple[Hashable, ...]
+    priors: Floats
+    method: str
+    class_counts: Mapping[Hashable, int] | None = None
+    n_dropped: int = 0
+    notes: tuple[str, ...] = ()
+    _laws: ScoreLaws
+    _scale: ScoreScale
+
+    @cached_property
+    def vus(self) -> float:
+        """The volume under the surface: the chance that K cases are scored in class order."""
+        return self._laws.volume()
+
+    @property
+    def chance(self) -> float:
+        """The VUS of a useless score, 1/K!."""
+        return 1 / factorial(len(self.order))
+
+    @property
+    def direction(self) -> Direction:
+        """Whether the score was declared to rise or to fall with the classes."""
+        return self._scale.direction
+
+    def auc(self, lower: Hashable, upper: Hashable) -> float:
+        """Return the area under the ROC curve of two classes, with ties counting one half.
+
+        Parameters
+        ----------
+        lower, upper : hashable
+            Class labels, the lower first.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 2, 3], [1, 1, 2, 3]).auc(1, 2)
+        0.75
+        """
+        return self._laws.select(class_positions(self.order, [lower, upper])).volume()
+
+    def curve(self, lower: Hashable, upper: Hashable) -> ROCCurve:
+        """Return the ROC curve of two classes.
+
+        Parameters
+        ----------
+        lower, upper : hashable
+            Class labels, the lower first.
+
+        Returns
+        -------
+        ROCCurve
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 2, 3], [1, 1, 2, 3]).curve(1, 2).to_frame()
+           threshold  false_positive_rate  true_positive_rate
+        0        2.0                  0.0                 0.0
+        1        1.0                  0.0                 0.5
+        2       -inf                  1.0                 1.0
+        """
+        return self.subset([lower, upper]).pooled_curve(lower)
+
+    def pooled_curve(self, last_lower: Hashable, *, priors: ArrayLike | None = None) -> ROCCurve:
+        """Return the ROC curve of the classes up to one against all later ones (CRV-X7).
+
+        Parameters
+        ----------
+        last_lower : hashable
+            The highest class counted as negative.
+        priors : array_like of shape (K,), optional
+            Class shares to pool by, in place of `priors`.
+
+        Returns
+        -------
+        ROCCurve
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 3, 3], [1, 3, 2, 4]).pooled_curve(2).auc
+        0.75
+        """
+        n_classes, split = len(self.order), class_position(self.order, last_lower) + 1
+        if split == n_classes:
+            raise ClassOrderError(
+                f"{last_lower!r} is the highest class, so none is left to count as positive. "
+                f"Name one of {preview(self.order[:-1])}."
+            )
+        shares = self.priors if priors is None else as_priors("priors", priors, n_classes)
+        is_lower = np.arange(n_classes) < split
+        negative, positive = (shares * side / shares[side].sum() for side in (is_lower, ~is_lower))
+        keys, cumulative = self._laws.path()
+        cumulative = np.pad(cumulative, ((0, 0), (1, 0)))
+        pairs = [(i, j) for i in range(split) for j in range(split, n_classes)]
+        aucs = [self._laws.select(pair).volume() for pair in pairs]
+        pair_shares = [negative[i] * positive[j] for i, j in pairs]
+        return ROCCurve(
+            lower=self.order[:split],
+            upper=self.order[split:],
+            false_positive_rate=1 - mix(negative, cumulative)[::-1],
+            true_positive_rate=1 - mix(positive, cumulative)[::-1],
+            thresholds=self._scale.to_scores(np.append(keys[::-1], -np.inf)),
+            auc=aucs[0] if len(aucs) == 1 else float(np.average(aucs, weights=pair_shares)),
+            _laws=self._laws,
+            _mixtures=(negative, positive),
+        )
+
+    def height(self, alpha: ArrayLike, gamma: ArrayLike) -> Any:
+        """Return the best middle-class rate, given the rates of the outer two (CRV-P4).
+
+        For three classes. Its integral over the unit square is `vus`, ties or not.
+
+        Parameters
+        ----------
+        alpha, gamma : float or array_like
+            The shares of the first and of the last class to be called rightly. They broadcast.
+
+        Returns
+        -------
+        float or ndarray
+            Zero where the two rates cannot both be reached.
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 3], [7, 7, 7]).height(0.25, 0.25)
+        0.5
+        """
+        self._require_three_classes("height")
+        alpha, gamma = as_rate_pair(alpha, gamma)
+        first, middle, last = np.eye(3)
+        called_first = self._laws.mass_in_tail(middle, first, alpha, upper=False)
+        called_last = self._laws.mass_in_tail(middle, last, gamma, upper=True)
+        return unwrap(np.maximum(1 - (called_first + called_last), 0))
+
+    def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> float:
+        """Return the volume over the part of the surface where the outer rates are high enough.
+
+        For three classes. It is not rescaled: a perfect score gives
+        ``(1 - min_alpha) * (1 - min_gamma)``, and a useless one
+        ``max(0, 1 - min_alpha - min_gamma) ** 3 / 6``.
+
+        Parameters
+        ----------
+        min_alpha, min_gamma : float
+            The least acceptable rates of the first and of the last class.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 3], [1, 2, 3]).partial_vus(0.5, 0.5)
+        0.25
+        """
+        self._require_three_classes("partial_vus")
+        return self._laws.partial_volume(
+            as_rate("min_alpha", min_alpha), as_rate("min_gamma", min_gamma)
+        )
+
+    def operating_point(self, thresholds: ArrayLike) -> Floats:
+        """Return the share of each class that the thresholds call rightly (CRV-D6).
+
+        Parameters
+        ----------
+        thresholds : array_like of shape (K - 1,)
+            On the marker's own scale, in class order: rising for an increasing marker and
+            falling for a decreasing one. A case on a threshold goes to the lower class.
+
+        Returns
+        -------
+        ndarray of shape (K,)
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 2, 3], [1, 1, 2, 3]).operating_point([1, 2.5])
+        array([1. , 0.5, 1. ])
+        """
+        keys = threshold_keys(thresholds, self._scale, len(self.order))
+        cumulative = self._laws.cdf(keys)
+        return np.append(np.diag(cumulative), 1) - np.append(0, np.diag(cumulative, k=-1))
+
+    def subset(self, classes: Sequence[Hashable]) -> "ROCSurface":
+        """Return the surface of some of the classes.
+
+        Parameters
+        ----------
+        classes : sequence
+            Two or more class labels, lowest first.
+
+        Returns
+        -------
+        ROCSurface
+
+        Examples
+        --------
+        >>> from ordinalstats import roc_surface
+        >>> roc_surface([1, 2, 3, 4], [1, 3, 2, 4]).subset([1, 2, 4]).vus
+        1.0
+        """
+        kept = class_positions(self.order, classes)
+        order, counts = tuple(self.order[k] for k in kept), self.class_counts
+        return replace(
+            self,
+            order=order,
+            priors=self.priors[kept] / self.priors[kept].sum(),
+            class_counts=None if counts is None else {label: counts[label] for label in order},
+            _laws=self._laws.select(kept),
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the AUC of every pair of classes as a DataFrame."""
+        import pandas as pd
+
+        rows = [(*pair, self.auc(*pair)) for pair in combinations(self.order, 2)]
+        return pd.DataFrame(rows, columns=["lower", "upper", "auc"])
+
+    def __repr__(self) -> str:
+        counts = self.class_counts
+        fields: dict[str, object] = {
+            "classes": _display.counted_chain(counts) if counts else _display.chain(self.order),
+            "direction": self.direction,
+            "VUS": f"{_display.number(self.vus)} (chance {_display.number(self.chance)})",
+        }
+        for lower, upper in pairwise(self.order):
+            fields[f"AUC {lower} vs {upper}"] = _display.number(self.auc(lower, upper))
+        if self.n_dropped:
+            fields["rows dropped"] = self.n_dropped
+        return _display.report(f"ROC surface ({self.method})", fields, self.notes)
+
+    def _require_three_classes(self, what: str) -> None:
+        require_three_classes(self.order, what, "Use subset() to choose three, or curve() for two.")
+
+
+def require_three_classes(order: Sequence[Hashable], what: str, advice: str) -> None:
+    """Refuse what is defined for three classes alone."""
+    if len(order) != 3:
+        raise InputError(
+            f"{what} needs three classes, but there are {len(order)}: {preview(order)}. {advice}"
+        )
+
+
+def threshold_keys(thresholds: Any, scale: ScoreScale, n_classes: int) -> Floats:
+    """Return the keys of K - 1 thresholds, checked to be in class order."""
+    listed = [thresholds] if np.isscalar(thresholds) else thresholds
+    keys = scale.to_keys(listed, "thresholds")
+    if len(keys) != n_classes - 1:
+        raise InputError(f"{n_classes} classes need {n_classes - 1} thresholds, not {len(keys)}.")
+    if (keys[1:] < keys[:-1]).any():
+        raise InputError(
+            f"thresholds must be in {scale.direction} order, as the score is {scale.direction}; "
+            f"got {preview(listed)}."
+        )
+    return keys

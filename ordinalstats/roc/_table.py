@@ -1,0 +1,150 @@
+"""Score distributions with finitely many values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ordinalstats._inputs.sample import Sample
+from ordinalstats._typing import Array, Floats, Indices
+from ordinalstats.roc._chain import (
+    Link,
+    link_classes,
+    ordered_mass,
+    running_total,
+    weighted_mean,
+)
+from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._partial import partial_credit
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable(ScoreLaws):
+    """For each class, its sorted distinct keys and the weight on each."""
+
+    levels: Sequence[Floats]
+    weights: Sequence[Array]
+
+    @classmethod
+    def from_sample(cls, sample: Sample) -> "ScoreTable":
+        """Tabulate a sample."""
+        if sample.cases.weights is not None:
+            return tabulate_rows(sample)[0]
+        tallies = [_tally(sample.keys.take(rows)) for rows in sample.cases.rows_by_class]
+        return cls([levels for levels, _ in tallies], [counts for _, counts in tallies])
+
+    @classmethod
+    def from_matrix(cls, keys: Floats, weights: Array) -> "ScoreTable":
+        """Tabulate a classes-by-points matrix of weights, given each point's key."""
+        by_key = np.argsort(keys, kind="stable")
+        levels, starts = np.unique(keys[by_key], return_index=True)
+        merged = np.add.reduceat(weights[:, by_key], starts, axis=1)
+        return cls([levels[row > 0] for row in merged], [row[row > 0] for row in merged])
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Return the alignment of neighbouring classes."""
+        return link_classes(self.levels)
+
+    @cached_property
+    def pooled_levels(self) -> Floats:
+        """Return the distinct keys of all classes together."""
+        return np.unique(np.concatenate(self.levels))
+
+    @property
+    def shares(self) -> Floats:
+        """Return each class's share of the total weight."""
+        totals = np.array([weights.sum() for weights in self.weights], dtype=float)
+        return totals / totals.sum()
+
+    def select(self, classes: Sequence[int]) -> "ScoreTable":
+        """Keep the given classes."""
+        return ScoreTable([self.levels[k] for k in classes], [self.weights[k] for k in classes])
+
+    def volume(self) -> Any:
+        """Return the VUS."""
+        volume = ordered_mass(self.links, self.weights)
+        return volume if self.weights[0].dtype == object else float(volume)
+
+    def partial_volume(self, min_alpha: float, min_gamma: float) -> float:
+        """Return the partial VUS of three classes."""
+        weights = [np.asarray(w, dtype=float) for w in self.weights]
+        credit = partial_credit(self.levels, weights, min_alpha, min_gamma)
+        return float(weighted_mean(credit, weights[1]))
+
+    def cdf(self, keys: Floats) -> Floats:
+        """Return each class's mass at or below the keys."""
+        return np.array(
+            [
+                cumulative_mass(weights).take(np.searchsorted(levels, keys, side="right"))
+                for levels, weights in zip(self.levels, self.weights, strict=True)
+            ],
+            dtype=float,
+        )
+
+    def path(self) -> tuple[Floats, Floats]:
+        """Return every distinct key, and the distribution functions there."""
+        return self.pooled_levels, self.cdf(self.pooled_levels)
+
+    def mass_in_tail(
+        self, of: Floats, by: Floats, rates: Floats, *, upper: bool, largest: bool = False
+    ) -> Floats:
+        """Interpolate one mixture's tail mass against the other's."""
+        table = self._negated if upper else self
+        x, y = (mix(shares, table._vertices) for shares in (by, of))
+        return interpolate(x, y, rates, largest=largest)
+
+    @cached_property
+    def _vertices(self) -> Floats:
+        return np.pad(self.path()[1], ((0, 0), (1, 0)))
+
+    @cached_property
+    def _negated(self) -> "ScoreTable":
+        # Summed from the top, a rate of 3/10 is the float 0.3; as 1 - 7/10 it is not.
+        return ScoreTable([-x[::-1] for x in self.levels], [w[::-1] for w in self.weights])
+
+
+def tabulate_rows(sample: Sample) -> tuple[ScoreTable, list[Indices]]:
+    """Tabulate a sample, and give the level of each row, class by class."""
+    row_weights = sample.cases.weights
+    levels, weights, row_levels = [], [], []
+    for rows in sample.cases.rows_by_class:
+        distinct, inverse = np.unique(sample.keys.take(rows), return_inverse=True)
+        total = np.bincount(inverse, None if row_weights is None else row_weights[rows])
+        levels.append(distinct)
+        weights.append(total.astype(float, copy=False))
+        row_levels.append(inverse)
+    return ScoreTable(levels, weights), row_levels
+
+
+def cumulative_mass(weights: Array) -> Array:
+    """Return the share of weight on the first 0, 1, ..., all levels; the last is exactly 1."""
+    totals = running_total(weights)
+    return totals / totals[..., -1:]
+
+
+def mix(shares: Floats, cumulative: Floats) -> Floats:
+    """Mix distribution functions that end at 1 into one that does too."""
+    mixed = sum(share * row for share, row in zip(shares, cumulative, strict=True) if share)
+    return mixed / np.asarray(mixed)[-1]
+
+
+def interpolate(x: Floats, y: Floats, at: Floats, *, largest: bool = False) -> Floats:
+    """Read a rising polyline from (0, 0) to (1, 1), at the foot or the top of vertical parts."""
+    end = np.searchsorted(x, at, side="right" if largest else "left")
+    start, end = np.maximum(end - 1, 0), np.minimum(end, len(x) - 1)
+    run = x[end] - x[start]
+    along = np.divide(at - x[start], run, out=np.zeros(np.shape(run)), where=run > 0)
+    return np.where(along == 1, y[end], y[start] + along * (y[end] - y[start]))
+
+
+def _tally(keys: Floats) -> tuple[Floats, Floats]:
+    """Count distinct keys, sorting the array in place."""
+    keys.sort()
+    changes = keys[1:] != keys[:-1]
+    if changes.all():
+        return keys, np.broadcast_to(1.0, keys.shape)
+    starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+    return keys.take(starts), np.diff(starts, append=len(keys)).astype(float)
