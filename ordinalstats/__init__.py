@@ -1,0 +1,59 @@
+"""ROC surfaces and the volume under them, for scores that should rank ordered classes."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from ordinalstats import errors
+from ordinalstats.roc._curve import ROCCurve
+from ordinalstats.roc._empirical import classifier_surface, roc_surface
+from ordinalstats.roc._kendall import kendall_agreement
+from ordinalstats.roc._metrics import concordance_score, mean_pairwise_auc_score, vus_score
+from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
+from ordinalstats.roc._surface import ROCSurface
+
+if _TYPE_CHECKING:
+    from ordinalstats import plot
+    from ordinalstats.inference._estimate import Estimate, Interval
+    from ordinalstats.inference._vus import vus
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Estimate",
+    "Interval",
+    "ROCCurve",
+    "ROCSurface",
+    "classifier_surface",
+    "concordance_score",
+    "errors",
+    "kendall_agreement",
+    "make_vus_scorer",
+    "mean_pairwise_auc_score",
+    "plot",
+    "roc_surface",
+    "vus",
+    "vus_score",
+    "vus_scorer",
+]
+
+# These need more than NumPy, so they load on first use.
+_SUBPACKAGES = {"plot"}
+_INFERENCE = {
+    "Estimate": "_estimate",
+    "Interval": "_estimate",
+    "vus": "_vus",
+}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not _TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBPACKAGES:
+            return _import_module(f"{__name__}.{name}")
+        if name in _INFERENCE:
+            return getattr(_import_module(f"{__name__}.inference.{_INFERENCE[name]}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,121 @@
+"""How the cases were sampled, and the variance of a mean of placements that follows from it.
+
+A *unit* is what was drawn independently: a case, or a cluster. Class sizes count as fixed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ordinalstats._inputs.sample import Cases
+from ordinalstats._typing import Array, Floats, Indices
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """The uncertainty of an estimate, corrected for small and uneven samples."""
+
+    deviation: float
+    degrees_of_freedom: float
+    sizes: Floats  # For each class, how many independent cases its data are worth.
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """For each class, its rows' frequencies, sampling weights and clusters."""
+
+    counts: Sequence[Floats]
+    weights: Sequence[Floats] | None = None
+    clusters: Sequence[Indices] | None = None
+
+    @classmethod
+    def from_cases(cls, cases: Cases) -> "Design":
+        """Split the rows by class."""
+        counts = np.ones(len(cases.codes)) if cases.counts is None else cases.counts
+        weights, clusters, by_class = cases.sample_weight, cases.clusters, cases.rows_by_class
+        return cls(
+            [counts[rows] for rows in by_class],
+            None if weights is None else [weights[rows] for rows in by_class],
+            None if clusters is None else [clusters[rows] for rows in by_class],
+        )
+
+    @cached_property
+    def n_clusters(self) -> int:
+        """Return the number of clusters, or 0."""
+        return 0 if self.clusters is None else 1 + max(int(c.max()) for c in self.clusters)
+
+    @cached_property
+    def n_units(self) -> Floats:
+        """Return the number of units in each class."""
+        if self.clusters is None:
+            return np.array([counts.sum() for counts in self.counts])
+        return np.array([np.count_nonzero(shares) for shares in self._unit_shares], dtype=float)
+
+    @cached_property
+    def effective_units(self) -> Floats:
+        """Return how many equal units each class is worth (Kish)."""
+        if self.clusters is not None:
+            return np.array([1 / (shares**2).sum() for shares in self._unit_shares])
+        if self.weights is None:
+            return self.n_units
+        pairs = zip(self.counts, self.case_shares, strict=True)
+        return np.array([1 / (counts * shares**2).sum() for counts, shares in pairs])
+
+    @cached_property
+    def case_shares(self) -> list[Floats]:
+        """Return one case's share of its class's weight, for each row or for all alike."""
+        if self.weights is None:
+            return [1 / counts.sum() for counts in self.counts]
+        return [w / (w * counts).sum() for w, counts in zip(self.weights, self.counts, strict=True)]
+
+    def covariance(self, first: Sequence[Floats], second: Sequence[Floats]) -> float:
+        """Return the usual linearised covariance, from two sets of centred row placements."""
+        factors = self.n_units / (self.n_units - 1)
+        a = self._unit_terms(first)
+        b = a if second is first else self._unit_terms(second)
+        if self.clusters is None:
+            return float(factors @ self._class_products(a, b))
+        return float((np.sqrt(factors) @ np.array(a)) @ (np.sqrt(factors) @ np.array(b)))
+
+    def spread(self, deviations: Sequence[Floats]) -> Spread:
+        """Return the same with each unit's leverage undone, and Welch's degrees of freedom."""
+        terms = [
+            term / np.sqrt(np.maximum(1 - shares, 1e-12))
+            for term, shares in zip(self._unit_terms(deviations), self._unit_shares, strict=True)
+        ]
+        by_class = self._class_products(terms, terms)
+        variance, sizes = by_class.sum(), self.effective_units
+        class_freedom = np.maximum(sizes - 1, 1)
+        if variance == 0:
+            return Spread(deviation=0.0, degrees_of_freedom=class_freedom.min(), sizes=sizes)
+        freedom = 1 / ((by_class / variance) ** 2 / class_freedom).sum()
+        if self.clusters is not None:
+            variance = (np.sum(terms, axis=0) ** 2).sum()
+            overall = np.mean(self._unit_shares, axis=0)
+            freedom = min(freedom, max(1 / (overall**2).sum() - 1, 1))
+            sizes = np.maximum(sizes, self._cases_over_design_effect(deviations, variance))
+        return Spread(deviation=float(np.sqrt(variance)), degrees_of_freedom=freedom, sizes=sizes)
+
+    def _cases_over_design_effect(self, deviations: Sequence[Floats], variance: float) -> Floats:
+        unclustered = Design(self.counts, self.weights).spread(deviations)
+        return unclustered.sizes / max(1, variance / unclustered.deviation**2)
+
+    @cached_property
+    def _unit_shares(self) -> list[Floats]:
+        return self._unit_terms([np.array(1.0)] * len(self.counts))
+
+    def _unit_terms(self, deviations: Sequence[Floats]) -> list[Array]:
+        """Return what each unit adds to each class's mean."""
+        terms = [d * shares for d, shares in zip(deviations, self.case_shares, strict=True)]
+        if self.clusters is None:
+            return terms
+        return [
+            np.bincount(clusters, term * counts, minlength=self.n_clusters)
+            for term, counts, clusters in zip(terms, self.counts, self.clusters, strict=True)
+        ]
+
+    def _class_products(self, first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
+        repeats = self.counts if self.clusters is None else [np.array(1.0)] * len(self.counts)
+        return np.array([(a * b * r).sum() for a, b, r in zip(first, second, repeats, strict=True)])
