@@ -1,0 +1,1 @@
+"""Speed, coverage and the papers' experiments. Run one as ``python -m benchmarks.NAME``."""

@@ -1,0 +1,26 @@
+"""Print results, and with ``--write`` put them into the docs."""
+
+import re
+import sys
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+
+
+def table(name, header, rows):
+    """Print a Markdown table; the docs hold it between two comments with its name."""
+    lines = [header, ["---"] * len(header), *rows]
+    text = "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+    print(f"\n{name}\n{text}", flush=True)
+    if "--write" not in sys.argv:
+        return
+    block = re.compile(f"<!-- {name} -->.*<!-- /{name} -->", re.S)
+    (page,) = [p for p in DOCS.glob("*.md") if block.search(p.read_text(encoding="utf-8"))]
+    filled = f"<!-- {name} -->\n\n{text}\n\n<!-- /{name} -->"
+    page.write_text(block.sub(lambda _: filled, page.read_text(encoding="utf-8")), encoding="utf-8")
+
+
+def figure(name, fig):
+    """Save a picture for the docs."""
+    if "--write" in sys.argv:
+        fig.savefig(DOCS / "images" / f"{name}.png", dpi=110)

@@ -1,0 +1,120 @@
+"""The scores themselves, class by class."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs.sample import as_sample
+from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._typing import Floats, NanPolicy, Order
+from ordinalstats.plot._style import get_axes, literal, ordered_colors
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def scores_by_class(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    nan_policy: NanPolicy = "raise",
+    sample_weight: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw every score above its class, with a box from the first to the third quartile.
+
+    Infinite scores are drawn as triangles beyond the finite ones.
+
+    Parameters
+    ----------
+    y_true, y_score, order, nan_policy
+        As in `ordinalstats.vus_score`.
+    sample_weight : array_like of shape (n,), optional
+        Weights of the quartiles, and areas of the points.
+    ax : Axes, optional
+        A new figure by default.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> ax = scores_by_class(["b", "b", "a", "a"], [1, 3, 2, 4], order=["b", "a"])
+    >>> [label.get_text().split()[0] for label in ax.get_xticklabels()]
+    ['b', 'a']
+    """
+    sample = as_sample(
+        y_true,
+        y_score,
+        order=order,
+        direction="increasing",
+        nan_policy=nan_policy,
+        sample_weight=sample_weight,
+    )
+    cases, axes = sample.cases, get_axes(ax)
+    heights = _finite_heights(sample.keys)
+    weights = np.ones(len(heights)) if cases.weights is None else cases.weights
+    areas = np.clip(4000 / len(heights), 3, 16) * weights / weights.mean()
+    colors = ordered_colors(len(cases.order))
+    for k, rows in enumerate(cases.rows_by_class):
+        # An even spread that needs no random numbers, so the picture is reproducible.
+        offsets = k + 0.5 * ((0.5 + np.arange(len(rows)) * _GOLDEN_RATIO) % 1 - 0.5)
+        keys = sample.keys[rows]
+        for marker, shown in {
+            "o": np.isfinite(keys),
+            "^": keys == np.inf,
+            "v": keys == -np.inf,
+        }.items():
+            if shown.any():
+                axes.scatter(
+                    offsets[shown],
+                    heights[rows][shown],
+                    s=areas[rows][shown] * (1 if marker == "o" else 3),
+                    marker=marker,
+                    color=colors[k],
+                    alpha=0.7,
+                    linewidths=0,
+                    rasterized=len(rows) > 2000,
+                )
+        _draw_quartiles(axes, k, heights[rows], weights[rows])
+    names = [f"{literal(label)}\n(n = {count})" for label, count in cases.class_counts.items()]
+    axes.set_xticks(range(len(names)), names, rotation=90 if len(names) > 7 else 0)
+    axes.set(xlim=(-0.6, len(names) - 0.4), xlabel=_title(y_true, "Class"))
+    axes.set_ylabel(_title(y_score, "Score"))
+    _label_levels(axes, sample.scale)
+    return axes
+
+
+def _finite_heights(keys: Floats) -> Floats:
+    finite = keys[np.isfinite(keys)]
+    low, high = (finite.min(), finite.max()) if len(finite) else (0, 0)
+    margin = 0.08 * (high - low) or 1
+    return np.clip(keys, low - margin, high + margin)
+
+
+def _draw_quartiles(axes: Axes, position: int, heights: Floats, weights: Floats) -> None:
+    # Averaging the quantiles from below and from above gives the usual median of an even count.
+    low, median, high = np.mean(
+        [
+            sign * np.quantile(sign * heights, levels, weights=weights, method="inverted_cdf")
+            for sign, levels in ((1, [0.25, 0.5, 0.75]), (-1, [0.75, 0.5, 0.25]))
+        ],
+        axis=0,
+    )
+    left, right = position - 0.32, position + 0.32
+    axes.plot([left, right, right, left, left], [low, low, high, high, low], color="0.2", lw=0.9)
+    axes.plot([left, right], [median, median], color="0.1", lw=2, solid_capstyle="butt")
+
+
+def _label_levels(axes: Axes, scale: ScoreScale) -> None:
+    """Name the levels of scores that are drawn by rank."""
+    if scale.values is not None:
+        ticks = np.unique(np.linspace(0, len(scale.values) - 1, 12).round().astype(int))
+        axes.set_yticks(ticks, [literal(value) for value in scale.values[ticks]])
+
+
+def _title(data: Any, default: str) -> str:
+    return literal(getattr(data, "name", None) or default)

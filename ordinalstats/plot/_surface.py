@@ -1,0 +1,113 @@
+"""The three-class ROC surface, in perspective and from above."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from ordinalstats import _display
+from ordinalstats._inputs.options import check_integer
+from ordinalstats._typing import Floats
+from ordinalstats.plot._style import COLORMAP, get_axes, rate_label, require_result
+from ordinalstats.roc._surface import ROCSurface, require_three_classes
+
+
+def surface(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 121) -> Axes:
+    """Draw a three-class ROC surface in perspective.
+
+    Parameters
+    ----------
+    roc : ROCSurface
+        Of three classes; `ROCSurface.subset` chooses three among more.
+    ax : Axes3D, optional
+        Axes made with ``projection="3d"``; a new figure by default.
+    resolution : int
+        Grid points along each side.
+
+    Returns
+    -------
+    Axes3D
+
+    Examples
+    --------
+    >>> import ordinalstats as ost
+    >>> ax = surface(ost.roc_surface([1, 1, 2, 2, 3, 3], [1, 3, 2, 4, 5, 6]))
+    >>> ax.get_zlabel()
+    '2 called rightly'
+    """
+    grid, heights = _height_grid(roc, resolution)
+    axes = get_axes(ax, three_d=True)
+    alpha, gamma = np.meshgrid(grid, grid)
+    mesh: PolyCollection = axes.plot_surface(
+        alpha, gamma, heights, cmap=COLORMAP, vmin=0, vmax=1, rstride=1, cstride=1
+    )
+    mesh.set(linewidth=0, antialiased=False, rasterized=True)
+    label_surface(axes, roc)
+    axes.set(zlim=(0, 1), zlabel=rate_label(roc.order[1]))
+    axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5], zticks=[0, 0.5, 1])  # x and y share their 1.
+    axes.view_init(elev=24, azim=38)
+    axes.set_box_aspect((1, 1, 0.9), zoom=0.88)
+    return axes
+
+
+def contour(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 301) -> Axes:
+    """Draw a three-class ROC surface from above, with the middle class's rate as colour.
+
+    White marks the pairs of rates at which no middle-class case is called rightly.
+
+    Parameters
+    ----------
+    roc : ROCSurface
+        Of three classes; `ROCSurface.subset` chooses three among more.
+    ax : Axes, optional
+        A new figure by default.
+    resolution : int
+        Grid points along each side.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> import ordinalstats as ost
+    >>> contour(ost.roc_surface([1, 1, 2, 2, 3, 3], [1, 3, 2, 4, 5, 6])).get_title()
+    'VUS 0.7500 (chance 0.1667)'
+    """
+    grid, heights = _height_grid(roc, resolution)
+    axes = get_axes(ax)
+    fill_heights(axes, grid, heights, rate_label(roc.order[1]))
+    label_surface(axes, roc)
+    return axes
+
+
+def fill_heights(axes: Axes, grid: Floats, heights: Floats, label: str) -> None:
+    """Colour the unit square by height, in steps of a tenth, and add the colour bar."""
+    ticks = np.linspace(0, 1, 11)
+    # A plateau exactly on a boundary, such as 3/10, would otherwise speckle with rounding.
+    filled = axes.contourf(grid, grid, heights, levels=ticks + 1e-9, cmap=COLORMAP)
+    bar = axes.figure.colorbar(filled, cax=axes.inset_axes((1.04, 0, 0.04, 1)), label=label)
+    bar.set_ticks(list(ticks[::2] + 1e-9), labels=[f"{tick:.1f}" for tick in ticks[::2]])
+    axes.set_aspect("equal")
+
+
+def label_surface(axes: Any, roc: ROCSurface) -> None:
+    """Name the outer classes on the axes, and the VUS in the title."""
+    axes.set(
+        xlim=(0, 1),
+        ylim=(0, 1),
+        xlabel=rate_label(roc.order[0]),
+        ylabel=rate_label(roc.order[2]),
+        title=f"VUS {_display.number(roc.vus)} (chance {_display.number(roc.chance)})",
+    )
+
+
+def _height_grid(roc: ROCSurface, resolution: int) -> tuple[Floats, Floats]:
+    """Return the grid, and heights with alpha along columns and gamma along rows."""
+    require_result(roc, ROCSurface, "roc_surface()")
+    require_three_classes(
+        roc.order, "This plot", "Use subset() to choose three, or plot.pairwise_curves()."
+    )
+    grid = np.linspace(0, 1, check_integer("resolution", resolution, 2))
+    return grid, roc.height(grid[None, :], grid[:, None])
