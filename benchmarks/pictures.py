@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+from scipy import stats
 from statsmodels.datasets import anes96
 
 import ordinalstats as ost
@@ -18,6 +19,26 @@ def survey():
     return figure
 
 
+def ratios():
+    shown = {
+        "Growing variances: MLR": ost.models.Gaussian([0, 0, 0], [1, 2, 4]),
+        "Uniform noise: MLR": ost.models.UniformNoise(stats.norm(), [-0.5, 0.5], (-1, 1)),
+        "Variances 1, 1, 4: no MLR": ost.models.Gaussian([0, 1, 2], [1, 1, 4]),
+    }
+    figure, axes = plt.subplots(1, 3, figsize=(11, 3.5), layout="constrained")
+    for ax, (title, model) in zip(axes, shown.items(), strict=True):
+        ost.plot.likelihood_ratios(model, ax=ax).set_title(title)
+    return figure
+
+
+def examples():
+    figure, axes = plt.subplots(1, 3, figsize=(12, 3.5), layout="constrained")
+    for ax, make in zip(axes, [ost.models.gaussian_square, ost.models.nine_cells], strict=False):
+        ost.plot.level_sets(make().optimal_score, ax=ax).set_title(f"{make.__name__}()")
+    ost.plot.contour(ost.models.gaussian_square().optimal_surface(), ax=axes[2])
+    return figure
+
+
 if __name__ == "__main__":
-    for draw in [survey]:
+    for draw in [survey, ratios, examples]:
         _publish.figure(draw.__name__, draw())

@@ -12,7 +12,7 @@ from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
 from ordinalstats.roc._surface import ROCSurface
 
 if _TYPE_CHECKING:
-    from ordinalstats import plot
+    from ordinalstats import models, plot
     from ordinalstats.inference._estimate import Estimate, Interval
     from ordinalstats.inference._vus import vus
 
@@ -29,6 +29,7 @@ __all__ = [
     "kendall_agreement",
     "make_vus_scorer",
     "mean_pairwise_auc_score",
+    "models",
     "plot",
     "roc_surface",
     "vus",
@@ -37,7 +38,7 @@ __all__ = [
 ]
 
 # These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {"plot"}
+_SUBPACKAGES = {"models", "plot"}
 _INFERENCE = {
     "Estimate": "_estimate",
     "Interval": "_estimate",

@@ -4,11 +4,13 @@ Every refusal is an `InputError`, and so a ``ValueError``.
 """
 
 __all__ = [
+    "AccuracyWarning",
     "ClassOrderError",
     "DegenerateDataError",
     "DegenerateDataWarning",
     "InputError",
     "MissingValueError",
+    "NoOptimalRuleError",
     "OrdinalStatsWarning",
     "ReversedScoreWarning",
 ]
@@ -40,8 +42,26 @@ class DegenerateDataError(InputError):
     """The data are valid, but too few or too uniform for what was asked."""
 
 
+class NoOptimalRuleError(InputError):
+    """A model's likelihood ratios are not monotone, so no rule is best for all classes.
+
+    Attributes
+    ----------
+    witness : ordinalstats.models.Witness
+        Two points that two of the ratios order oppositely.
+    """
+
+    def __init__(self, message: str, witness: object = None) -> None:
+        super().__init__(message)
+        self.witness = witness
+
+
 class OrdinalStatsWarning(UserWarning):
     """Base of the package's warnings."""
+
+
+class AccuracyWarning(OrdinalStatsWarning):
+    """A numerical result has fewer correct digits than usual."""
 
 
 class DegenerateDataWarning(OrdinalStatsWarning):

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from itertools import islice
-from numbers import Integral, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
 
-from ordinalstats._typing import Floats
+from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 
 
@@ -83,7 +83,7 @@ def as_rate(name: str, value: Any) -> float:
     return float(rate)
 
 
-def as_rate_pair(alpha: Any, gamma: Any) -> tuple[Floats, Floats]:
+def as_rate_pair(alpha: Any, gamma: Any, keep_fractions: bool = False) -> tuple[Array, Array]:
     """Return the two coordinates of points on a surface, checked to broadcast."""
     first, last = as_rates("alpha", alpha), as_rates("gamma", gamma)
     try:
@@ -93,6 +93,9 @@ def as_rate_pair(alpha: Any, gamma: Any) -> tuple[Floats, Floats]:
             f"alpha and gamma have shapes {first.shape} and {last.shape}, which do not "
             "broadcast. For a grid, pass alpha[:, None] and gamma[None, :]."
         ) from None
+    given = [np.asarray(rates).astype(object) for rates in (alpha, gamma) if keep_fractions]
+    if given and all(isinstance(rate, Rational) for rates in given for rate in rates.flat):
+        return given[0], given[1]
     return first, last
 
 

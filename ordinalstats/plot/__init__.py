@@ -1,7 +1,15 @@
 """Plots of computed results. Each takes matplotlib axes as ``ax``, and returns them."""
 
 from ordinalstats.plot._curves import pairwise_curves
+from ordinalstats.plot._models import level_sets, likelihood_ratios
 from ordinalstats.plot._scores import scores_by_class
 from ordinalstats.plot._surface import contour, surface
 
-__all__ = ["contour", "pairwise_curves", "scores_by_class", "surface"]
+__all__ = [
+    "contour",
+    "level_sets",
+    "likelihood_ratios",
+    "pairwise_curves",
+    "scores_by_class",
+    "surface",
+]

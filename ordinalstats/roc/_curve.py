@@ -93,5 +93,5 @@ class ROCCurve:
 
 
 def unwrap(values: Floats) -> Any:
-    """Return a float for one number, and the array otherwise."""
-    return float(values) if values.ndim == 0 else values
+    """Return one number as itself, and more as an array."""
+    return values.item() if values.ndim == 0 else values

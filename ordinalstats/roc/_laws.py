@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ordinalstats._typing import Floats
 
 
@@ -12,6 +14,17 @@ class ScoreLaws(ABC):
 
     Scores are keys: they rise with the classes. Ties are broken at random.
     """
+
+    method = "exact sum"
+
+    @property
+    def is_rational(self) -> bool:
+        """Tell whether the masses are Fractions."""
+        return False
+
+    def singular_keys(self) -> Floats:
+        """Return keys at which the laws may not be smooth, as far as they are known."""
+        return np.empty(0)
 
     @abstractmethod
     def select(self, classes: Sequence[int]) -> "ScoreLaws":

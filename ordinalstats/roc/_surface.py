@@ -16,6 +16,7 @@ from ordinalstats._inputs.options import as_priors, as_rate, as_rate_pair, previ
 from ordinalstats._inputs.scores import ScoreScale
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import ClassOrderError, InputError
+from ordinalstats.roc._approximation import error_of
 from ordinalstats.roc._curve import ROCCurve, unwrap
 from ordinalstats.roc._laws import ScoreLaws
 from ordinalstats.roc._table import mix
@@ -42,7 +43,8 @@ class ROCSurface:
     n_dropped : int
         Rows left out for missing values.
     method : str
-        Where the score distributions come from.
+        "sample", "weighted sample" or "confusion matrix"; for a model, "exact sum",
+        "quadrature" or "quasi-Monte Carlo".
     notes : tuple of str
         Cautions, which are printed too.
 
@@ -71,6 +73,11 @@ class ROCSurface:
     def vus(self) -> float:
         """The volume under the surface: the chance that K cases are scored in class order."""
         return self._laws.volume()
+
+    @property
+    def error(self) -> float:
+        """An estimate of the numerical error of a model's `vus`; 0 for Fractions and samples."""
+        return error_of(self.vus)
 
     @property
     def chance(self) -> float:
@@ -165,7 +172,9 @@ class ROCSurface:
             false_positive_rate=1 - mix(negative, cumulative)[::-1],
             true_positive_rate=1 - mix(positive, cumulative)[::-1],
             thresholds=self._scale.to_scores(np.append(keys[::-1], -np.inf)),
-            auc=aucs[0] if len(aucs) == 1 else float(np.average(aucs, weights=pair_shares)),
+            auc=aucs[0]
+            if len(aucs) == 1
+            else float(np.average(np.array(aucs, float), weights=pair_shares)),
             _laws=self._laws,
             _mixtures=(negative, positive),
         )
@@ -192,11 +201,11 @@ class ROCSurface:
         0.5
         """
         self._require_three_classes("height")
-        alpha, gamma = as_rate_pair(alpha, gamma)
-        first, middle, last = np.eye(3)
+        alpha, gamma = as_rate_pair(alpha, gamma, keep_fractions=self._laws.is_rational)
+        first, middle, last = np.eye(3, dtype=alpha.dtype)
         called_first = self._laws.mass_in_tail(middle, first, alpha, upper=False)
         called_last = self._laws.mass_in_tail(middle, last, gamma, upper=True)
-        return unwrap(np.maximum(1 - (called_first + called_last), 0))
+        return unwrap(np.asarray(np.maximum(1 - (called_first + called_last), 0)))
 
     def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> float:
         """Return the volume over the part of the surface where the outer rates are high enough.
@@ -290,6 +299,8 @@ class ROCSurface:
             "direction": self.direction,
             "VUS": f"{_display.number(self.vus)} (chance {_display.number(self.chance)})",
         }
+        if self.error:
+            fields["numerical error"] = f"{self.error:.1g}"
         for lower, upper in pairwise(self.order):
             fields[f"AUC {lower} vs {upper}"] = _display.number(self.auc(lower, upper))
         if self.n_dropped:

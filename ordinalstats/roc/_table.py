@@ -1,9 +1,10 @@
 """Score distributions with finitely many values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -54,19 +55,25 @@ class ScoreTable(ScoreLaws):
         return np.unique(np.concatenate(self.levels))
 
     @property
+    def is_rational(self) -> bool:
+        """Tell whether the masses are Fractions."""
+        return bool(self.weights[0].dtype == object)
+
+    @property
     def shares(self) -> Floats:
         """Return each class's share of the total weight."""
         totals = np.array([weights.sum() for weights in self.weights], dtype=float)
         return totals / totals.sum()
 
-    def select(self, classes: Sequence[int]) -> "ScoreTable":
+    def select(self, classes: Sequence[int]) -> Self:
         """Keep the given classes."""
-        return ScoreTable([self.levels[k] for k in classes], [self.weights[k] for k in classes])
+        levels, weights = ([part[k] for k in classes] for part in (self.levels, self.weights))
+        return replace(self, levels=levels, weights=weights)
 
     def volume(self) -> Any:
         """Return the VUS."""
-        volume = ordered_mass(self.links, self.weights)
-        return volume if self.weights[0].dtype == object else float(volume)
+        volume: Any = ordered_mass(self.links, self.weights)
+        return Fraction(volume) if self.is_rational else float(volume)
 
     def partial_volume(self, min_alpha: float, min_gamma: float) -> float:
         """Return the partial VUS of three classes."""
@@ -80,25 +87,26 @@ class ScoreTable(ScoreLaws):
             [
                 cumulative_mass(weights).take(np.searchsorted(levels, keys, side="right"))
                 for levels, weights in zip(self.levels, self.weights, strict=True)
-            ],
-            dtype=float,
+            ]
         )
 
     def path(self) -> tuple[Floats, Floats]:
         """Return every distinct key, and the distribution functions there."""
-        return self.pooled_levels, self.cdf(self.pooled_levels)
+        return self.pooled_levels, self.cdf(self.pooled_levels).astype(float, copy=False)
 
     def mass_in_tail(
         self, of: Floats, by: Floats, rates: Floats, *, upper: bool, largest: bool = False
     ) -> Floats:
         """Interpolate one mixture's tail mass against the other's."""
         table = self._negated if upper else self
-        x, y = (mix(shares, table._vertices) for shares in (by, of))
+        vertices = table._vertices.astype(rates.dtype, copy=False)
+        x, y = (mix(shares, vertices) for shares in (by, of))
         return interpolate(x, y, rates, largest=largest)
 
     @cached_property
     def _vertices(self) -> Floats:
-        return np.pad(self.path()[1], ((0, 0), (1, 0)))
+        cumulative = self.cdf(self.pooled_levels)
+        return np.hstack([0 * cumulative[:, :1], cumulative])
 
     @cached_property
     def _negated(self) -> "ScoreTable":
@@ -136,7 +144,7 @@ def interpolate(x: Floats, y: Floats, at: Floats, *, largest: bool = False) -> F
     end = np.searchsorted(x, at, side="right" if largest else "left")
     start, end = np.maximum(end - 1, 0), np.minimum(end, len(x) - 1)
     run = x[end] - x[start]
-    along = np.divide(at - x[start], run, out=np.zeros(np.shape(run)), where=run > 0)
+    along = np.divide(at - x[start], run, out=np.zeros(np.shape(run), dtype=x.dtype), where=run > 0)
     return np.where(along == 1, y[end], y[start] + along * (y[end] - y[start]))
 
 

@@ -1,0 +1,259 @@
+"""One-parameter exponential families (CRV-X2)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special, stats
+
+from ordinalstats._inputs.options import as_finite, check_integer, preview
+from ordinalstats._typing import Array, Floats
+from ordinalstats.errors import InputError
+from ordinalstats.models._line import LineModel
+from ordinalstats.models._mlr import witness_between
+from ordinalstats.models._numerics.pushforward import laws_of_function
+from ordinalstats.models._numerics.scipy_laws import as_law
+from ordinalstats.models._numerics.tilted import tilt
+from ordinalstats.models._rules import evaluate
+from ordinalstats.models._verdicts import MLRCheck
+from ordinalstats.roc._laws import ScoreLaws
+
+
+class ExponentialFamily(LineModel):
+    """Class k has density exp(kappa_k T(x) - psi_k) h(x). See `Model` for the methods.
+
+    MLR holds when the kappa_k are monotone, and T or -T is then optimal (CRV-X2). The class
+    methods make the usual families from their own parameters; their base law is class 1's, and
+    their optimal score is x or -x.
+
+    Parameters
+    ----------
+    base : scipy.stats law
+        The law h, continuous or discrete.
+    statistic : callable
+        T, from an array of shape (n,) to one of the same shape. It need not be monotone.
+    natural_parameters : array_like of shape (K,)
+        The kappa_k.
+    priors : array_like of shape (K,), optional
+        Equal by default.
+
+    Attributes
+    ----------
+    natural_parameters, log_normalisers : ndarray of shape (K,)
+        The kappa_k, and psi_k = log E_h[exp(kappa_k T)].
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> model = ExponentialFamily(stats.norm(), lambda x: x, [0, 1, 2])
+    >>> round(model.optimal_vus(), 10), model.log_normalisers[1:].round(10)
+    (0.5361516341, array([0.5, 2. ]))
+    """
+
+    _statistic_slope = 0  # The sign of T's slope, where it is known to have one.
+
+    def __init__(
+        self,
+        base: Any,
+        statistic: Callable[[Any], Any],
+        natural_parameters: ArrayLike,
+        priors: ArrayLike | None = None,
+    ) -> None:
+        if not callable(statistic):
+            raise InputError(f"statistic must be a function of x, not {statistic!r:.60}.")
+        law = as_law(base, "base")
+        self.natural_parameters = _one_for_each_class("natural_parameters", natural_parameters)
+        self._statistic = statistic
+        typical = evaluate(statistic, "statistic", law.quantile(np.linspace(0.0007, 0.9991, 501)))
+        # Centring T keeps its offset from swamping the digits of the weights.
+        centre = float(np.nan_to_num(np.median(typical), posinf=0, neginf=0))
+        tilts = [
+            tilt(
+                law,
+                partial(_log_weight, statistic, kappa, centre),
+                np.empty(0),
+                f"Class {k} (natural parameter {kappa:g})",
+            )
+            for k, kappa in enumerate(self.natural_parameters, start=1)
+        ]
+        super().__init__([tilted for tilted, _ in tilts], priors)
+        self.log_normalisers = self.natural_parameters * centre + [log for _, log in tilts]
+
+    @classmethod
+    def normal(cls, means: ArrayLike, sd: float = 1.0, priors: ArrayLike | None = None) -> Self:
+        """Make normal classes with one standard deviation; T(x) = x.
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.normal([0, 2, 4], sd=2).optimal_vus(), 10)
+        0.5361516341
+        """
+        centres, scale = _one_for_each_class("means", means), _positive("sd", sd)
+        if scale.ndim:
+            raise InputError("sd must be one number. For a variance in each class, use Gaussian.")
+        laws = [stats.norm(mean, scale) for mean in centres]
+        return cls._known(laws, np.positive, (centres - centres[0]) / scale**2, priors)
+
+    @classmethod
+    def exponential(cls, rates: ArrayLike, priors: ArrayLike | None = None) -> Self:
+        """Make exponential classes, with means 1 / rate; T(x) = x.
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.exponential([3, 1]).optimal_vus(), 10)
+        0.75
+        """
+        return cls.gamma(1, _one_for_each_class("rates", rates), priors)
+
+    @classmethod
+    def gamma(
+        cls, shapes: ArrayLike, rates: ArrayLike = 1.0, priors: ArrayLike | None = None
+    ) -> Self:
+        """Make gamma classes that differ in shape, T(x) = log x, or in rate, T(x) = x.
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.gamma([1, 2]).optimal_vus(), 10)
+        0.75
+        """
+        shape, rate = _one_varying(shapes=shapes, rates=rates)
+        laws = [stats.gamma(a, scale=1 / b) for a, b in zip(shape, rate, strict=True)]
+        if np.ptp(shape):
+            return cls._known(laws, np.log, shape, priors)
+        return cls._known(laws, np.positive, -rate, priors)
+
+    @classmethod
+    def beta(cls, a: ArrayLike, b: ArrayLike, priors: ArrayLike | None = None) -> Self:
+        """Make beta classes that differ in a, T(x) = log x, or in b, T(x) = -log(1 - x).
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.beta([1, 3], 1).optimal_vus(), 10)
+        0.75
+        """
+        first, second = _one_varying(a=a, b=b)
+        laws = [stats.beta(*pair) for pair in zip(first, second, strict=True)]
+        if np.ptp(first):
+            return cls._known(laws, np.log, first, priors)
+        return cls._known(laws, _minus_log_complement, -second, priors)
+
+    @classmethod
+    def poisson(cls, means: ArrayLike, priors: ArrayLike | None = None) -> Self:
+        """Make Poisson classes; T(x) = x.
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.poisson([2, 2, 2]).optimal_vus(), 10)
+        0.1666666667
+        """
+        rates = _positive("means", _one_for_each_class("means", means))
+        return cls._known(list(map(stats.poisson, rates)), np.positive, np.log(rates), priors)
+
+    @classmethod
+    def binomial(cls, n: int, probabilities: ArrayLike, priors: ArrayLike | None = None) -> Self:
+        """Make binomial classes with n trials; T(x) = x.
+
+        Examples
+        --------
+        >>> round(ExponentialFamily.binomial(1, [0.25, 0.75]).optimal_vus(), 10)
+        0.75
+        """
+        chances = _one_for_each_class("probabilities", probabilities)
+        if not ((chances > 0) & (chances < 1)).all():
+            raise InputError(
+                f"probabilities must lie strictly between 0 and 1: {preview(chances)}."
+            )
+        laws = [stats.binom(check_integer("n", n, 1), p) for p in chances]
+        return cls._known(laws, np.positive, special.logit(chances), priors)
+
+    @classmethod
+    def _known(
+        cls,
+        distributions: Sequence[Any],
+        statistic: Callable[[Any], Any],
+        natural: Floats,
+        priors: ArrayLike | None,
+    ) -> Self:
+        """Use closed-form class laws, whose statistic rises with x."""
+        model = cls.__new__(cls)
+        LineModel.__init__(model, [as_law(law, "The family") for law in distributions], priors)
+        model._statistic, model._statistic_slope = statistic, 1
+        model.natural_parameters = natural - natural[0]
+        x = model._laws[0].quantile(np.array([0.5]))
+        logs = model._log_density(x[:, None])[0]
+        model.log_normalisers = model.natural_parameters * statistic(x) - (logs - logs[0])
+        return model
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.natural_parameters[-1] >= self.natural_parameters[0] else -1
+
+    @cached_property
+    def _direction(self) -> int:
+        return self._sign * self._statistic_slope
+
+    def _decide_mlr(self) -> MLRCheck:
+        if (self._sign * np.diff(self.natural_parameters) >= 0).all():
+            return MLRCheck(witness=None, method="analytic")
+        # Otherwise any two values of T are a witness.
+        for levels in ([0.25, 0.75], np.linspace(1e-9, 1 - 1e-9, 2001)):
+            x = np.concatenate([law.quantile(np.array(levels)) for law in self._laws])
+            values = evaluate(self._statistic, "statistic", x)
+            if np.ptp(values):
+                break
+        else:
+            return super()._decide_mlr()
+        witness = witness_between(np.outer([0, 1], self.natural_parameters), 0, 1, 0)
+        points = (float(x[values.argmin()]), float(x[values.argmax()]))
+        return MLRCheck(witness=witness and replace(witness, points=points), method="analytic")
+
+    def _optimal_score(self, X: Array) -> Array:
+        if self._direction:
+            return super()._optimal_score(X)
+        return self._sign * evaluate(self._statistic, "statistic", X[:, 0])
+
+    def _optimal_laws(self) -> ScoreLaws | None:
+        if self._direction:
+            return super()._optimal_laws()
+        return laws_of_function(self._laws, partial(self._on_support, self._optimal_score, False))
+
+
+def _log_weight(statistic: Callable[[Any], Any], kappa: float, centre: float, x: Floats) -> Floats:
+    return kappa * (np.asarray(statistic(x), float).ravel() - centre) if kappa else np.zeros(len(x))
+
+
+def _minus_log_complement(x: Floats) -> Floats:
+    return -np.log1p(-x)
+
+
+def _one_for_each_class(name: str, values: ArrayLike) -> Floats:
+    array = as_finite(name, values)
+    if array.ndim != 1 or len(array) < 2:
+        raise InputError(
+            f"{name} needs one number for each of two or more classes: {values!r:.60}."
+        )
+    return array
+
+
+def _positive(name: str, values: ArrayLike) -> Floats:
+    array = as_finite(name, values)
+    if (array <= 0).any():
+        raise InputError(f"{name} must be positive, not {preview(array.ravel())}.")
+    return array
+
+
+def _one_varying(**parameters: ArrayLike) -> Sequence[Floats]:
+    """Return two positive parameters for each class, of which at most one differs by class."""
+    names = " and ".join(parameters)
+    arrays = [_positive(name, values) for name, values in parameters.items()]
+    if len({array.shape for array in arrays} - {()}) != 1:
+        raise InputError(f"Of {names}, give one for each class, and the other once for all.")
+    arrays = [_one_for_each_class(names, array) for array in np.broadcast_arrays(*arrays)]
+    if all(map(np.ptp, arrays)):
+        raise InputError(
+            f"Both {names} differ by class, which is no one-parameter family. Use Univariate."
+        )
+    return arrays

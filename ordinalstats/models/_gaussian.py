@@ -1,0 +1,176 @@
+"""Normal classes, on the line or in d dimensions."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ordinalstats._inputs.options import as_finite
+from ordinalstats._typing import Array, Floats
+from ordinalstats.errors import InputError
+from ordinalstats.models._line import LineModel
+from ordinalstats.models._model import Model
+from ordinalstats.models._numerics.laws import Normal
+from ordinalstats.models._quadratic import Quadratic, most_opposed, opposed_points, quadratic_laws
+from ordinalstats.models._rules import Rule, as_coefficients
+from ordinalstats.models._verdicts import MLRCheck, Witness
+from ordinalstats.roc._laws import ScoreLaws
+
+
+class Gaussian(Model):
+    """Normal classes. See `Model` for the methods.
+
+    MLR holds exactly when the consecutive log ratios are non-negative multiples of one function,
+    up to constants (and to rounding): means that move one way along a line under a shared
+    covariance, or growing variances about one mean. That function is the optimal score. Two
+    classes always qualify.
+
+    The optimal surface is exact if the function is linear, depends on one direction, or is a
+    distance under which every class is spherical. Other quadratics use quasi-Monte Carlo.
+
+    Parameters
+    ----------
+    means : array_like of shape (K,) or (K, d)
+    covariances : float or array_like
+        Shared: one variance, or a (d, d) matrix. By class: K variances, or (K, d, d) matrices.
+        These are variances, not standard deviations.
+    priors : array_like of shape (K,), optional
+        Equal by default.
+
+    Attributes
+    ----------
+    means : ndarray of shape (K, d)
+    covariances : ndarray of shape (K, d, d)
+
+    Examples
+    --------
+    >>> model = Gaussian([[0, 0], [1, 1], [2, 2]], [[1, 0.5], [0.5, 1]])
+    >>> round(model.optimal_vus(), 6), round(model.surface([1, 0]).vus, 6)
+    (0.595295, 0.536152)
+    """
+
+    def __init__(
+        self, means: ArrayLike, covariances: ArrayLike, priors: ArrayLike | None = None
+    ) -> None:
+        centres = as_finite("means", means)
+        if centres.ndim not in (1, 2) or not centres.size:
+            raise InputError(f"means must have shape (K,) or (K, d), not {centres.shape}.")
+        self.means = centres.reshape(len(centres), -1)
+        super().__init__(*self.means.shape, priors)
+        self.covariances = _as_covariances(covariances, *self.means.shape)
+        roots = _cholesky(self.covariances)
+        # Work where the narrowest class is standard normal, so offsets and units cost no digits.
+        self._log_deviations = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
+        narrowest = self._log_deviations.argmin()
+        self._roots, self._origin, self._basis = roots, self.means[narrowest], roots[narrowest]
+        self._whitener = np.linalg.inv(self._basis)
+        self._centres, self._factors = self._whiten(self.means), self._whitener @ roots
+        self._inverse_factors = np.linalg.inv(self._factors)
+
+    def _whiten(self, X: Floats) -> Floats:
+        return (X - self._origin) @ self._whitener.T
+
+    def _log_density(self, X: Array) -> Floats:
+        squares = [
+            (np.linalg.solve(root, (X - mean).T) ** 2).sum(axis=0)
+            for mean, root in zip(self.means, self._roots, strict=True)
+        ]
+        return (
+            -np.transpose(squares) / 2
+            - self._log_deviations
+            - self.n_features * np.log(2 * np.pi) / 2
+        )
+
+    def _from_uniform(self, k: int, uniforms: Floats) -> Array:
+        return self.means[k] + special.ndtri(uniforms) @ self._roots[k].T
+
+    def _log_ratio(self, below: int, above: int) -> Quadratic:
+        """Return log(f_above / f_below) in whitened coordinates."""
+        low, high = (factor.T @ factor for factor in self._inverse_factors[[below, above]])
+        start, stop = self._centres[[below, above]]
+        step = self._whitener @ (self.means[above] - self.means[below])
+        curvature = low - high
+        if np.abs(self.covariances[below] - self.covariances[above]).max() == 0:
+            curvature = 0 * curvature
+        constant = (start @ curvature @ start - step @ high @ (start + stop)) / 2
+        constant += self._log_deviations[below] - self._log_deviations[above]
+        return Quadratic(curvature / 2, high @ step - curvature @ start, constant)
+
+    def _decide_mlr(self) -> MLRCheck:
+        ratios = [self._log_ratio(k, k + 1) for k in range(self.n_classes - 1)]
+        if (pair := most_opposed(ratios)) is None:
+            return MLRCheck(witness=None, method="analytic")
+        i, j = pair
+        X = self._origin + opposed_points(ratios[i], ratios[j], self._centres) @ self._basis.T
+        first, second = X[:, 0].tolist() if self.n_features == 1 else X
+        witness = Witness(points=(first, second), rising=(i + 1, i + 2), falling=(j + 1, j + 2))
+        return MLRCheck(witness=witness, method="analytic")
+
+    @cached_property
+    def _optimal_rule(self) -> Quadratic | Floats:
+        """Return the outer classes' log ratio, or unit coefficients where that is linear."""
+        ratio = self._log_ratio(0, self.n_classes - 1)
+        if ratio.A.any():
+            return ratio
+        coefficients = ratio.b @ self._whitener
+        return coefficients / (np.linalg.norm(coefficients) or 1)
+
+    def _optimal_score(self, X: Array) -> Array:
+        rule = self._optimal_rule
+        return rule(self._whiten(X)) if isinstance(rule, Quadratic) else self._function(rule)(X)
+
+    def _optimal_laws(self) -> ScoreLaws | None:
+        rule = self._optimal_rule
+        if isinstance(rule, Quadratic):
+            return quadratic_laws(rule, self._centres, self._factors)
+        return self._exact_laws(rule)
+
+    def _exact_laws(self, rule: Rule) -> ScoreLaws | None:
+        if not callable(rule):
+            w = as_coefficients(rule, self.n_features)
+            linear = Quadratic(0 * self._basis, w, float(w @ self._origin))
+            return quadratic_laws(linear, self.means - self._origin, self._roots)
+        if self.n_features > 1:
+            return None
+        return LineModel(list(map(Normal, self.means.flat, self._roots.flat)), None)._exact_laws(
+            rule
+        )
+
+    def _log_ratio_laws(self, below: int, above: int) -> ScoreLaws | None:
+        return quadratic_laws(self._log_ratio(below, above), self._centres, self._factors)
+
+
+def _as_covariances(covariances: ArrayLike, n_classes: int, n_features: int) -> Floats:
+    given, full = as_finite("covariances", covariances), (n_classes, n_features, n_features)
+    if given.shape == (n_classes,) and n_classes == n_features:
+        raise InputError(
+            f"covariances has {n_classes} numbers, which may be one for each class or one for each "
+            "feature. Pass a (d, d) matrix or (K, d, d) matrices."
+        )
+    if given.shape in ((), (n_classes,)):
+        given = given[..., None, None] * np.eye(n_features)
+    if given.shape not in (full, full[1:]):
+        raise InputError(
+            f"covariances must be one variance, {n_classes} variances, or of shape {full[1:]} or "
+            f"{full}; not of shape {given.shape}."
+        )
+    return np.broadcast_to(given, full).copy()
+
+
+def _cholesky(covariances: Floats) -> Floats:
+    roots = []
+    for k, matrix in enumerate(covariances, start=1):
+        scales = np.sqrt(np.abs(np.diag(matrix)))
+        if (np.abs(matrix - matrix.T) > 1e-10 * np.outer(scales, scales)).any():
+            raise InputError(f"The covariance of class {k} is not symmetric.")
+        try:
+            roots.append(np.linalg.cholesky(matrix))
+            if (np.diag(roots[-1]) < 1e-7 * scales).any():
+                raise np.linalg.LinAlgError
+        except np.linalg.LinAlgError:
+            raise InputError(
+                f"The covariance of class {k} is not positive definite: its least eigenvalue is "
+                f"{np.linalg.eigvalsh(matrix)[0]:.3g}."
+            ) from None
+    return np.array(roots)

@@ -1,0 +1,75 @@
+"""Score tables that come from a model, and so carry a numerical error."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from ordinalstats._typing import Floats
+from ordinalstats.models._numerics.continuous import checked
+from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation
+from ordinalstats.roc._table import ScoreTable
+
+
+@dataclass(frozen=True, eq=False)
+class FiniteLaws(ScoreTable):
+    """Exact masses, but for rounding and tails too long to list."""
+
+    relative_error: float = 0.0
+    absolute_error: float = 0.0
+
+    def volume(self) -> Approximation:
+        """Return the VUS."""
+        return self._with_error(super().volume())
+
+    def partial_volume(self, min_alpha: float, min_gamma: float) -> Approximation:
+        """Return the partial VUS."""
+        return self._with_error(super().partial_volume(min_alpha, min_gamma))
+
+    def _with_error(self, value: float) -> Approximation:
+        rounding = 1e-15 * sum(len(levels) ** 0.5 for levels in self.levels)
+        error = (self.relative_error + rounding) * value + self.absolute_error
+        return checked(value, error, self.method)
+
+
+@dataclass(frozen=True, eq=False)
+class SampledLaws(ScoreTable):
+    """Scores at scrambled Sobol points, pooled over independent scramblings."""
+
+    replicates: Sequence[ScoreTable] = ()
+
+    method = QUASI_MONTE_CARLO
+
+    @classmethod
+    def pool(cls, draws: Sequence[Sequence[tuple[Floats, Floats]]]) -> "SampledLaws":
+        """Tabulate keys and weights, given for each scrambling and then for each class."""
+        pooled = _tabulate([np.concatenate(parts, axis=1) for parts in zip(*draws, strict=True)])
+        return cls(pooled.levels, pooled.weights, [_tabulate(draw) for draw in draws])
+
+    def select(self, classes: Sequence[int]) -> "SampledLaws":
+        """Keep the given classes."""
+        replicates = [table.select(classes) for table in self.replicates]
+        return replace(super().select(classes), replicates=replicates)
+
+    def volume(self) -> Approximation:
+        """Return the VUS."""
+        return self._with_error(super().volume(), [table.volume() for table in self.replicates])
+
+    def partial_volume(self, min_alpha: float, min_gamma: float) -> Approximation:
+        """Return the partial VUS."""
+        separate = [table.partial_volume(min_alpha, min_gamma) for table in self.replicates]
+        return self._with_error(super().partial_volume(min_alpha, min_gamma), separate)
+
+    def _with_error(self, value: float, separate: list[float]) -> Approximation:
+        count = len(separate)
+        margin = special.stdtrit(count - 1, 0.995) * np.std(separate, ddof=1) / np.sqrt(count)
+        # Scramblings can all agree by missing the same rare event: allow for five such points.
+        unseen = 5 / min(weights.sum() for weights in self.weights) if margin < 1e-14 else 0
+        return Approximation(value, max(margin, unseen), self.method)
+
+
+def _tabulate(classes: Sequence[Floats | tuple[Floats, Floats]]) -> ScoreTable:
+    tallies = [np.unique(keys, return_inverse=True) for keys, _ in classes]
+    weights = [np.bincount(at, w) for (_, at), (_, w) in zip(tallies, classes, strict=True)]
+    return ScoreTable([levels for levels, _ in tallies], weights)

@@ -1,0 +1,131 @@
+"""Laws from scipy.stats, both frozen ones and the newer distribution objects."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from ordinalstats._typing import Floats
+from ordinalstats.errors import InputError
+from ordinalstats.models._numerics.lattice import MAX_REACH, Lattice, list_points
+from ordinalstats.models._numerics.laws import Atomic, Law
+
+_NEWER_NAMES = {"sf": "ccdf", "logsf": "logccdf", "ppf": "icdf", "isf": "iccdf"}
+
+
+def call(distribution: Any, method: str, x: Any) -> Floats:
+    """Evaluate a method by its classic name; far tails overflow by design, so quietly."""
+    name = _NEWER_NAMES.get(method, method) if hasattr(distribution, "icdf") else method
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore", RuntimeWarning)
+        return np.asarray(getattr(distribution, name)(x), dtype=float)
+
+
+@dataclass(frozen=True, eq=False)
+class ScipyLaw(Law):
+    """A continuous law of scipy.stats."""
+
+    distribution: Any
+
+    def log_density(self, x: Floats) -> Floats:
+        """Return the log density."""
+        return call(self.distribution, "logpdf", x)
+
+    def tails(self, x: Floats) -> Floats:
+        """Return both tails."""
+        is_low = x <= self._median
+        small = np.empty(np.shape(x))
+        for method, side in (("cdf", is_low), ("sf", ~is_low)):
+            if side.any():
+                small[side] = call(self.distribution, method, x[side])
+        failed = np.isnan(small)
+        if failed.any():
+            inner = self.landmarks()
+            if ((x[failed] > inner[0]) & (x[failed] < inner[-1])).any():
+                raise InputError(f"The distribution function of {self.family} returned NaN.")
+            small[failed] = 0
+        both = np.clip([small, 1 - small], 0, 1)
+        return np.where(is_low, both, both[::-1])
+
+    def quantile(self, levels: Floats, *, upper: bool = False) -> Floats:
+        """Return quantiles."""
+        return call(self.distribution, "isf" if upper else "ppf", levels)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """Return the ends of the support."""
+        low, high = self.distribution.support()
+        return float(low), float(high)
+
+    @property
+    def family(self) -> str:
+        """Return scipy's name for the family."""
+        frozen_from = getattr(self.distribution, "dist", None)
+        return type(
+            self.distribution if frozen_from is None else frozen_from
+        ).__name__.removesuffix("_gen")
+
+    def sample(self, size: int, rng: np.random.Generator) -> Floats:
+        """Draw with scipy's own sampler."""
+        if hasattr(self.distribution, "rvs"):
+            return self.distribution.rvs(size=size, random_state=rng)
+        return self.distribution.sample(size, rng=rng) if size else np.empty(0)
+
+    @cached_property
+    def _median(self) -> float:
+        return float(self.quantile(np.array(0.5)))
+
+
+def as_law(distribution: Any, name: str) -> Law:
+    """Check one scipy.stats law, and wrap it."""
+    if isinstance(distribution, stats.rv_continuous | stats.rv_discrete):
+        if distribution.numargs:
+            raise InputError(f"{name} lacks its parameters ({distribution.shapes}). Call it first.")
+        distribution = distribution()
+    is_law = hasattr(distribution, "ppf") or hasattr(distribution, "icdf")
+    if isinstance(distribution, type) or not is_law or not hasattr(distribution, "support"):
+        raise InputError(
+            f"{name} must be a scipy.stats law on the line, such as stats.norm(0, 1) or "
+            f"stats.Normal(mu=0, sigma=1), not {distribution!r:.60}."
+        )
+    median = call(distribution, "ppf", 0.5)
+    if median.ndim or not np.isfinite(median):
+        raise InputError(
+            f"{name} has invalid parameters, or arrays of them: its median is {median}."
+        )
+    frozen_from = getattr(distribution, "dist", None)
+    if hasattr(frozen_from, "xk"):
+        points, masses = (np.array(getattr(frozen_from, key), float) for key in ("xk", "pk"))
+        shift = distribution.support()[0] - points[0]
+        return Atomic((points + shift)[masses > 0], masses[masses > 0])
+    is_discrete = isinstance(frozen_from, stats.rv_discrete) or any(
+        base.__name__ == "DiscreteDistribution" for base in type(distribution).__mro__
+    )
+    return _as_lattice(distribution, float(median), name) if is_discrete else ScipyLaw(distribution)
+
+
+def _as_lattice(distribution: Any, median: float, name: str) -> Lattice:
+    log_mass, ends = partial(_log_mass, distribution), ScipyLaw(distribution).support
+    points, logs = list_points(log_mass, median, ends)
+    masses = np.exp(logs)
+    # Where the list is complete scipy's 1 - cdf is mere rounding, so it is not consulted.
+    lumped = (
+        float(call(distribution, "cdf", points[0] - 1)) if points[0] <= median - MAX_REACH else 0.0,
+        float(call(distribution, "sf", points[-1])) if points[-1] >= median + MAX_REACH else 0.0,
+    )
+    if sum(lumped) > 0.01:
+        raise InputError(
+            f"{name} spreads over more than {2 * MAX_REACH} points, the limit for a discrete law. "
+            "Use a continuous law in its place."
+        )
+    masses[0] += lumped[0]
+    masses[-1] += lumped[1]
+    total = masses.sum()
+    return Lattice(points, masses / total, lumped, abs(total - 1), log_mass=log_mass, ends=ends)
+
+
+def _log_mass(distribution: Any, x: Floats) -> Floats:
+    return call(distribution, "logpmf", x)

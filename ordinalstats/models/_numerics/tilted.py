@@ -1,0 +1,199 @@
+"""A base law reweighted by a function, and normalised numerically."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from scipy.optimize import elementwise
+
+from ordinalstats._typing import Floats
+from ordinalstats.errors import InputError
+from ordinalstats.models._numerics import panels
+from ordinalstats.models._numerics.lattice import MAX_REACH, Lattice, list_points, normalised
+from ordinalstats.models._numerics.laws import Atomic, Law
+from ordinalstats.models._numerics.quadrature import mass_between
+from ordinalstats.models._numerics.scan import NoMassError, NotIntegrableError, outline
+from ordinalstats.roc._chain import running_total
+
+LogWeight = Callable[[Floats], Floats]
+_SMALLEST_TAIL = 1e-60
+_MAX_PANELS = 20_000
+
+
+def tilt(base: Law, log_weight: LogWeight, kinks: Floats, name: str) -> tuple[Law, float]:
+    """Return the law with density weight * base / Z, and log Z."""
+    try:
+        if isinstance(base, Atomic):
+            return _tilt_atoms(base, log_weight)
+        law = TiltedLaw.build(base, log_weight, kinks)
+    except NoMassError:
+        raise InputError(f"{name} is empty: it has probability 0.") from None
+    except NotIntegrableError:
+        raise InputError(
+            f"{name} has an infinite normaliser, or one that floating point cannot resolve. "
+            "Check that the base law decays faster than the weight grows."
+        ) from None
+    return law, law.log_normaliser
+
+
+def _log_product(base: Law, log_weight: LogWeight, log_normaliser: float, x: Floats) -> Floats:
+    logs = np.array(base.log_density(x))
+    inside = logs > -np.inf  # The weight need not be defined elsewhere.
+    with np.errstate(all="ignore"):
+        if inside.any():
+            logs[inside] += log_weight(x[inside]) - log_normaliser
+    return logs
+
+
+def _tilt_atoms(base: Atomic, log_weight: LogWeight) -> tuple[Law, float]:
+    log_mass = partial(_log_product, base, log_weight, 0.0)
+    points, logs, lumped = base.points, log_mass(base.points), 0.0
+    if isinstance(base, Lattice):
+        steps = np.unique(np.round(2 ** np.arange(0, 52, 0.01)))
+        scan = np.unique(np.clip(points[0] + np.r_[-steps, 0, steps], *base.support))
+        peak = scan[np.argmax(np.nan_to_num(log_mass(scan), nan=-np.inf))]
+        if abs(peak - points[0]) > 2**50:
+            raise NotIntegrableError
+        points, logs = list_points(log_mass, peak, base.support)
+    if not (logs > -np.inf).any():
+        raise NoMassError
+    if not logs.max() < np.inf:
+        raise NotIntegrableError
+    masses, log_total = normalised(logs)
+    if not isinstance(base, Lattice):
+        return Atomic(points[masses > 0], masses[masses > 0]), log_total
+    # What lies beyond the list is taken to be as much as its outer nine tenths, at most.
+    if np.abs(points - peak).max() >= MAX_REACH:
+        lumped = masses[np.abs(points - peak) > MAX_REACH / 10].sum()
+    if lumped > 1e-3:
+        raise NotIntegrableError
+    log_mass = partial(_log_product, base, log_weight, log_total)
+    law = Lattice(points, masses, (0.0, lumped), lumped, log_mass=log_mass, ends=base.support)
+    return law, log_total
+
+
+@dataclass(frozen=True, eq=False)
+class TiltedLaw(Law):
+    """A continuous law whose density is held as polynomials on panels."""
+
+    base: Law
+    log_weight: LogWeight
+    log_normaliser: float
+    edges: Floats
+    joins: Floats
+    densities: Floats  # At each panel's nodes, for a panel of unit length.
+    relative_error: float = 0.0
+
+    @classmethod
+    def build(cls, base: Law, log_weight: LogWeight, kinks: Floats) -> "TiltedLaw":
+        """Cut panels until every tail mass that matters has about thirteen digits."""
+        edges, log_scale = outline(partial(_log_product, base, log_weight, 0.0), base, kinks)
+        law = cls(base, log_weight, log_scale, edges, kinks, np.empty(0))
+        low, high = edges[:-1], edges[1:]
+        densities, errors = law._fit(low, high)
+        for _ in range(200):
+            masses = np.abs(densities @ panels.INTEGRAL[:, -1])
+            outer = np.minimum(masses.cumsum(), masses[::-1].cumsum()[::-1])
+            at_end = np.isin(low, base.support) | np.isin(high, base.support)
+            allowed = 1e-13 * np.maximum(outer, np.where(at_end, 1e-12, _SMALLEST_TAIL))
+            cut = (errors > allowed) & panels.can_split(low, high)
+            if not cut.any() or len(low) > _MAX_PANELS:
+                break
+            new_low, new_high = panels.split(low[cut], high[cut])
+            fitted = (new_low, new_high, *law._fit(new_low, new_high))
+            merged = [
+                np.concatenate([old[~cut], new])
+                for old, new in zip((low, high, densities, errors), fitted, strict=True)
+            ]
+            low, high, densities, errors = (part[np.argsort(merged[0])] for part in merged)
+        total = (densities @ panels.INTEGRAL[:, -1]).sum()
+        if not errors.sum() < 1e-4 * total < np.inf:
+            raise NotIntegrableError
+        return replace(
+            law,
+            log_normaliser=log_scale + np.log(total),
+            edges=np.append(low, high[-1]),
+            densities=densities / total,
+            relative_error=errors.sum() / total,
+        )
+
+    def log_density(self, x: Floats) -> Floats:
+        """Return the log density, from its formula."""
+        return _log_product(self.base, self.log_weight, self.log_normaliser, x)
+
+    def tails(self, x: Floats) -> Floats:
+        """Return both tails."""
+        inside = np.clip(x, self.edges[0], self.edges[-1])
+        at = np.minimum(np.searchsorted(self.edges, inside, "right"), len(self.edges) - 1) - 1
+        along = (inside - self.edges[at]) / (self.edges[at + 1] - self.edges[at])
+        mass, totals = self._masses[at], self._totals
+        gain = chebyshev.chebval(2 * along - 1, self._antiderivatives[:, at], tensor=False)
+        gain = np.select([along == 0, along == 1], [0, mass], np.clip(gain, 0, mass))
+        below, above = totals[0, at] + gain, totals[1, at + 1] + (mass - gain)
+        return np.where(below < 0.5, [below, 1 - below], [1 - above, above])
+
+    def quantile(self, levels: Floats, *, upper: bool = False) -> Floats:
+        """Solve for quantiles inside their panels."""
+        side, sign = (1, -1) if upper else (0, 1)
+        at = np.clip(
+            np.searchsorted(sign * self._totals[side], sign * levels), 1, len(self.edges) - 1
+        )
+        low, high = self.edges[at - 1], self.edges[at]
+        root = elementwise.find_root(
+            lambda x, level: self.tails(x)[side] / level - 1,
+            (low, high),
+            args=(np.maximum(levels, 1e-300),),
+            tolerances={"fatol": 1e-13},
+        )
+        nearer_end = np.where(np.abs(root.f_bracket[0]) < np.abs(root.f_bracket[1]), low, high)
+        return np.where(np.isnan(root.x), nearer_end, root.x)
+
+    def kinks(self) -> Floats:
+        """Return those of the base law and of the weight."""
+        return np.append(self.base.kinks(), self.joins)
+
+    @property
+    def support(self) -> tuple[float, float]:
+        """Return the ends of the base law's support."""
+        return self.base.support
+
+    @cached_property
+    def _masses(self) -> Floats:
+        return np.maximum(self.densities @ panels.INTEGRAL[:, -1], 0)
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.array([running_total(self._masses), running_total(self._masses[::-1])[::-1]])
+
+    @cached_property
+    def _antiderivatives(self) -> Floats:
+        return (self.densities @ panels.ANTIDERIVATIVE).T
+
+    def _fit(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """Return the density at the nodes of each panel, and the error of its mass."""
+        nodes = panels.place_nodes(low, high)
+        # The ends are moved just inside: a jump or a pole may sit exactly on an edge.
+        nodes[:, 0], nodes[:, -1] = np.nextafter(low, high), np.nextafter(high, low)
+        start, stop = self.base.support
+        nodes = nodes.clip(np.nextafter(start, stop), np.nextafter(stop, start))
+        log_base = self.base.log_density(nodes.ravel()).reshape(nodes.shape)
+        logs = self.log_density(nodes.ravel()).reshape(nodes.shape)
+        with np.errstate(all="ignore"):
+            values = np.nan_to_num(np.exp(logs + np.log(high - low)[:, None]), posinf=1e200)
+            weights = np.exp(logs - log_base)
+            regular = panels.is_regular(low, high)
+            values[regular] = panels.undo_rounding(
+                values[regular], nodes[regular], low[regular], high[regular]
+            )
+            errors = np.where(regular, panels.roughness(values), np.ptp(values, axis=1))
+            # Large logs are rounded coarsely, and cutting the panel cannot mend that.
+            noise = 2e-16 * np.where(values > 0, np.abs(log_base) * values, 0).max(axis=1)
+            errors = np.maximum(errors - 8 * noise, 0)
+            # Beside a pole of the base law, its own distribution function does better.
+            base_mass = mass_between(self.base.tails(low), self.base.tails(high))
+            flat_errors = np.ptp(weights, axis=1) * base_mass
+        use_base = (base_mass > 0) & (flat_errors < errors) & (errors > 1e-6 * values.mean(axis=1))
+        values[use_base] = (weights[use_base].mean(axis=1) * base_mass[use_base])[:, None]
+        return values, np.where(use_base, flat_errors, errors)

@@ -1,0 +1,132 @@
+"""Log ratios of Gaussian densities: whether they rise together, and their laws."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ordinalstats._typing import Floats
+from ordinalstats.models._numerics.continuous import affine
+from ordinalstats.models._numerics.finite import FiniteLaws
+from ordinalstats.models._numerics.laws import Law, Normal
+from ordinalstats.models._numerics.pushforward import laws_of_function, laws_of_x
+from ordinalstats.roc._laws import ScoreLaws
+
+ROUNDING = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """The function z' A z + b' z + c."""
+
+    A: Floats
+    b: Floats
+    c: float = 0.0
+
+    def __call__(self, z: Floats) -> Floats:
+        """Evaluate it at each row."""
+        return ((z @ self.A + self.b) * z).sum(axis=1) + self.c
+
+    @property
+    def heading(self) -> Floats:
+        """Return its non-constant part as a unit vector, or zeros."""
+        return _unit(np.append(self.A, self.b))
+
+    def gradient(self, z: Floats) -> Floats:
+        """Return its gradient at each row."""
+        return 2 * z @ self.A + self.b
+
+    @property
+    def centre(self) -> Floats:
+        """Return the point nearest the origin at which the gradient is least."""
+        return -np.linalg.pinv(self.A, hermitian=True) @ self.b / 2
+
+
+def opposed_points(first: Quadratic, second: Quadratic, anchors: Floats) -> Floats:
+    """Return two points over which ``first`` rises and ``second`` falls.
+
+    The change of a quadratic from z - v to z + v is exactly twice its gradient at z times v, so
+    any z at which the gradients differ in direction will do. The nearest clear one is taken.
+    """
+    centres = [first.centre, second.centre]
+    # Off the axes and the diagonals, along which different quadratics can agree.
+    slants = np.random.default_rng(0).normal(size=(8, anchors.shape[1]))
+    axes = np.vstack([slants, -slants])
+    beyond = [centre + 0.1 * (centre - anchor) for centre in centres for anchor in anchors]
+    near = [point + axes for point in (*centres, anchors[0])]
+    candidates = np.vstack([anchors, np.mean(centres, axis=0), *beyond, *near])
+    up, down = _unit(first.gradient(candidates)), _unit(second.gradient(candidates))
+    clarity = np.linalg.norm(up - down, axis=1) * up.any(axis=1) * down.any(axis=1)
+    distance = np.linalg.norm(candidates[:, None] - anchors, axis=2).min(axis=1)
+    best = np.argmin(np.where(clarity >= clarity.max() / 2, distance, np.inf))
+    reach = max(1, distance[best] / 4)  # Far out, a short step is lost in the densities' rounding.
+    return candidates[best] + np.outer([-reach, reach], _unit(up[best] - down[best]))
+
+
+def most_opposed(ratios: Sequence[Quadratic]) -> tuple[int, int] | None:
+    """Return two ratios that are not non-negative multiples of one function, if there are any."""
+    headings = {k: heading for k, ratio in enumerate(ratios) if (heading := ratio.heading).any()}
+    if not headings or np.ptp(list(headings.values()), axis=0).max() <= ROUNDING:
+        return None
+    return max(
+        combinations(headings, 2), key=lambda p: np.abs(headings[p[0]] - headings[p[1]]).max()
+    )
+
+
+def quadratic_laws(function: Quadratic, means: Floats, factors: Floats) -> ScoreLaws | None:
+    """Return the laws of a quadratic under normal classes, if they reduce to one dimension.
+
+    Class k has covariance ``factors[k] @ factors[k].T``.
+    """
+    if not function.A.any():
+        if not function.b.any():
+            return FiniteLaws([np.array([function.c])] * len(means), [np.ones(1)] * len(means))
+        return affine(laws_of_x(_projected(function.b, means, factors)), 1.0, function.c)
+    values, vectors = np.linalg.eigh(function.A)
+    active = np.abs(values) > ROUNDING * np.abs(values).max()
+    values, vectors = values[active], vectors[:, active]
+    slopes = function.b @ vectors
+    if np.abs(function.b - vectors @ slopes).max() > ROUNDING * np.abs(function.b).max():
+        return None
+    if len(values) == 1:
+        parabola = np.polynomial.Polynomial([function.c, slopes[0], values[0]])
+        return laws_of_function(_projected(vectors[:, 0], means, factors), parabola)
+    return _spherical_laws(values, slopes, function.c, means @ vectors, vectors.T @ factors)
+
+
+def _projected(direction: Floats, means: Floats, factors: Floats) -> list[Law]:
+    deviations = np.linalg.norm(direction @ factors, axis=1)
+    return list(map(Normal, means @ direction, deviations))
+
+
+def _spherical_laws(
+    values: Floats, slopes: Floats, constant: float, means: Floats, factors: Floats
+) -> ScoreLaws | None:
+    """Handle a squared distance under which every class is spherical: noncentral chi-squares."""
+    from scipy import stats
+
+    from ordinalstats.models._numerics.scipy_laws import ScipyLaw
+
+    if values.min() < 0 < values.max():
+        return None
+    roots, centre = np.sqrt(np.abs(values)), -slopes / values / 2
+    covariances = (roots[:, None] * factors) @ (roots[:, None] * factors).transpose(0, 2, 1)
+    variances = covariances[:, 0, 0]
+    if np.abs(covariances / variances[:, None, None] - np.eye(len(values))).max() > ROUNDING:
+        return None
+    shifts = (((means - centre) * roots) ** 2).sum(axis=1) / variances
+    if shifts.max() > 1e8:  # Beyond this the library's noncentral chi-square is unreliable.
+        return None
+    laws = [
+        ScipyLaw(stats.ncx2(len(values), s, scale=v))
+        for s, v in zip(shifts, variances, strict=True)
+    ]
+    return affine(
+        laws_of_x(laws, int(np.sign(values[0]))), 1.0, float(constant - values @ centre**2)
+    )
+
+
+def _unit(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)

@@ -1,0 +1,44 @@
+"""A number that carries its numerical error."""
+
+QUASI_MONTE_CARLO = "quasi-Monte Carlo"
+
+
+class Approximation(float):
+    """A float found numerically, which says how, and how well.
+
+    Attributes
+    ----------
+    error : float
+        An estimate of the absolute error. For quasi-Monte Carlo it is the half-width of a 99%
+        interval, from independent scramblings.
+    method : str
+        "quadrature", "exact sum" or "quasi-Monte Carlo".
+
+    Examples
+    --------
+    >>> from ordinalstats.models import Gaussian
+    >>> volume = Gaussian([0, 1, 2], 1).optimal_vus()
+    >>> round(volume, 10), volume.method, volume.error < 1e-11
+    (0.5361516341, 'quadrature', True)
+    """
+
+    error: float
+    method: str
+
+    def __new__(
+        cls, value: float, error: float = 0.0, method: str = "exact sum"
+    ) -> "Approximation":
+        """Attach the error and the method to a value."""
+        number = super().__new__(cls, value)
+        number.error, number.method = float(error), method
+        return number
+
+    def __repr__(self) -> str:
+        if self.method == QUASI_MONTE_CARLO:
+            return f"{float(self):.7g} +/- {self.error:.1g} ({self.method})"
+        return repr(float(self))
+
+
+def error_of(value: object) -> float:
+    """Return a result's numerical error; plain floats and Fractions count as exact."""
+    return value.error if isinstance(value, Approximation) else 0.0
