@@ -6,6 +6,7 @@ A *unit* is what was drawn independently: a case, or a cluster. Class sizes coun
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -47,11 +48,25 @@ class Design:
         return 0 if self.clusters is None else 1 + max(int(c.max()) for c in self.clusters)
 
     @cached_property
+    def class_clusters(self) -> list[Indices]:
+        """Return the clusters that have cases of each class."""
+        return [np.unique(clusters) for clusters in self.clusters or ()]
+
+    def select(self, classes: Sequence[int]) -> "Design":
+        """Keep the given classes."""
+        parts: list[Any] = [self.counts, self.weights, self.clusters]
+        counts, weights, clusters = (part and [part[k] for k in classes] for part in parts)
+        if clusters is not None:
+            present = np.unique(np.concatenate(clusters))
+            clusters = [np.searchsorted(present, codes) for codes in clusters]
+        return Design(counts, weights, clusters)
+
+    @cached_property
     def n_units(self) -> Floats:
         """Return the number of units in each class."""
         if self.clusters is None:
             return np.array([counts.sum() for counts in self.counts])
-        return np.array([np.count_nonzero(shares) for shares in self._unit_shares], dtype=float)
+        return np.array(list(map(len, self.class_clusters)), dtype=float)
 
     @cached_property
     def effective_units(self) -> Floats:
@@ -119,3 +134,9 @@ class Design:
     def _class_products(self, first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
         repeats = self.counts if self.clusters is None else [np.array(1.0)] * len(self.counts)
         return np.array([(a * b * r).sum() for a, b, r in zip(first, second, repeats, strict=True)])
+
+
+def sum_by_group(values: Floats, groups: Indices, n_groups: int) -> Array:
+    """Add up each row of a matrix within groups of columns."""
+    cells = groups + n_groups * np.arange(len(values))[:, None]
+    return np.bincount(cells.ravel(), values.ravel(), len(values) * n_groups).reshape(-1, n_groups)

@@ -8,7 +8,8 @@ import numpy as np
 
 from ordinalstats._inputs.sample import Sample
 from ordinalstats._typing import Floats, Indices
-from ordinalstats.inference._design import Design, Spread
+from ordinalstats.inference._design import Design, Spread, sum_by_group
+from ordinalstats.inference._resampling import Draw
 from ordinalstats.inference._statistics import Statistic
 from ordinalstats.roc._table import ScoreTable, tabulate_rows
 
@@ -34,6 +35,21 @@ class Study:
         """Tabulate a sample and keep its rows, so that markers can be paired."""
         table, row_levels = tabulate_rows(sample)
         return cls(table, design, row_levels)
+
+    def select(self, classes: Sequence[int]) -> "Study":
+        """Keep the given classes."""
+        row_levels = self.row_levels and [self.row_levels[k] for k in classes]
+        return Study(self.table.select(classes), self.design.select(classes), row_levels)
+
+    def resampled_weights(self, draw: Draw) -> Sequence[Floats]:
+        """Return the weight on each level of each class, one row for each resample."""
+        rows = draw.counts
+        if self.design.weights is not None:
+            rows = [c * w for c, w in zip(rows, self.design.weights, strict=True)]
+        if self.row_levels is None:
+            return rows
+        pairs = zip(rows, self.row_levels, strict=True)
+        return [sum_by_group(weights, levels, levels.max() + 1) for weights, levels in pairs]
 
     def to_rows(self, by_level: Sequence[Floats]) -> Sequence[Floats]:
         """Give each row the value of its level."""
