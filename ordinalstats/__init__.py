@@ -38,11 +38,26 @@ __all__ = [
 ]
 
 # These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {"models", "plot"}
+_SUBPACKAGES = {"models", "planning", "plot", "trinormal"}
 _INFERENCE = {
     "Estimate": "_estimate",
     "Interval": "_estimate",
     "vus": "_vus",
+    "VUSEstimate": "_vus",
+    "Comparison": "_comparison",
+    "compare": "_compare",
+    "compare_independent": "_compare",
+    "Cutpoints": "_cutpoints",
+    "CutpointBootstrap": "_cutpoint_bootstrap",
+    "cutpoints": "_cutpoints",
+    "ConfidenceRegion": "_region",
+    "confidence_region": "_region",
+    "CurveBands": "_bands",
+    "curve_bands": "_bands",
+    "OperatingRegion": "_operating_region",
+    "operating_region": "_operating_region",
+    "MLRTest": "_mlr_test",
+    "mlr_test": "_mlr_test",
 }
 
 
