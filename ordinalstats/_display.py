@@ -19,6 +19,11 @@ def number(value: float | None) -> str:
     return text
 
 
+def score(value: object) -> str:
+    """Write a value on a marker's own scale."""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
 def pvalue(value: float | None) -> str:
     """Write a p-value; far tails are approximations, so their digits are left out."""
     if value is None:

@@ -1,10 +1,13 @@
 """Recognising data too few or too uniform for ordinary inference."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
+from ordinalstats import _display
 from ordinalstats._inputs.options import preview
+from ordinalstats.errors import DegenerateDataWarning, ReversedScoreWarning
 from ordinalstats.inference._design import Design
 from ordinalstats.inference._marker import Linearised
+from ordinalstats.roc._hints import REVERSAL
 
 FEW_CLUSTERS = 10
 
@@ -50,3 +53,9 @@ def zero_variance(fit: Linearised) -> str | None:
         f"{cause}, so the standard error is 0 and understates the uncertainty. "
         'The "auto" interval allows for this.'
     )
+
+
+def announce(notes: Iterable[str]) -> None:
+    """Raise cautions as warnings, for callers who never print the result."""
+    for note in notes:
+        _display.warn(note, ReversedScoreWarning if REVERSAL in note else DegenerateDataWarning)

@@ -113,9 +113,34 @@ class Design:
             sizes = np.maximum(sizes, self._cases_over_design_effect(deviations, variance))
         return Spread(deviation=float(np.sqrt(variance)), degrees_of_freedom=freedom, sizes=sizes)
 
+    def skewness(self, deviations: Sequence[Floats]) -> float:
+        """Return the skewness of the linearised estimate."""
+        terms = self._unit_terms(deviations)
+        if self.clusters is not None:
+            terms = [np.sum(terms, axis=0), *(0 * term for term in terms[1:])]
+        variance = self._class_products(terms, terms).sum()
+        return float(self._class_products(terms, [t**2 for t in terms]).sum() / variance**1.5)
+
+    def resampled_variance(
+        self, deviations: Sequence[Floats], counts: Sequence[Floats], cluster_counts: Floats | None
+    ) -> Floats:
+        """Return the usual variance in each resample, given how often rows and clusters occur."""
+        weights = self.weights or [np.array(1.0)] * len(counts)
+        terms = [
+            d * w / (c * w).sum(axis=1, keepdims=True) * np.sqrt(n / (n - 1))
+            for d, w, c, n in zip(deviations, weights, counts, self.n_units, strict=True)
+        ]
+        if self.clusters is None:
+            return np.sum(
+                [(c * t**2).sum(axis=1) for c, t in zip(counts, terms, strict=True)], axis=0
+            )
+        parts = zip(terms, self.counts, self.clusters, strict=True)
+        totals = sum(sum_by_group(t * c, at, self.n_clusters) for t, c, at in parts)
+        return np.sum(np.square(totals) * np.asarray(cluster_counts), axis=1)
+
     def _cases_over_design_effect(self, deviations: Sequence[Floats], variance: float) -> Floats:
         unclustered = Design(self.counts, self.weights).spread(deviations)
-        return unclustered.sizes / max(1, variance / unclustered.deviation**2)
+        return unclustered.sizes / max(1, variance / (unclustered.deviation**2 or variance or 1))
 
     @cached_property
     def _unit_shares(self) -> list[Floats]:

@@ -3,18 +3,22 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from scipy import special
 
 from ordinalstats import _display
 from ordinalstats._inputs.options import as_rate, check_choice, check_proportion
-from ordinalstats._typing import Alternative, Direction
+from ordinalstats._typing import Alternative, Direction, Seed
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
 from ordinalstats.inference import _limits
+from ordinalstats.inference._bootstrap_limits import BOOTSTRAP_METHODS, bootstrap_limits
+from ordinalstats.inference._finite_sample import finite_sample_limits
 from ordinalstats.inference._marker import Linearised
 
-IntervalMethod = Literal["auto", "wald", "logit"]
+IntervalMethod = Literal[
+    "auto", "wald", "logit", "percentile", "bca", "studentized", "finite-sample"
+]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -93,6 +97,11 @@ class Estimate:
     notes: tuple[str, ...]
     _fit: Linearised
 
+    @property
+    def measure(self) -> str:
+        """What was estimated."""
+        return self._fit.statistic.name
+
     @cached_property
     def pvalue(self) -> float | None:
         """The two-sided p-value against `chance`; None where there is no standard error."""
@@ -127,7 +136,13 @@ class Estimate:
         return _limits.invert(_limits.AutoLimits.of(self._fit), share, alternative)
 
     def confidence_interval(
-        self, confidence_level: float = 0.95, *, method: IntervalMethod = "auto"
+        self,
+        confidence_level: float = 0.95,
+        *,
+        method: IntervalMethod = "auto",
+        n_resamples: int = 1999,
+        rng: Seed = None,
+        n_jobs: int | None = None,
     ) -> Interval:
         """Return a two-sided confidence interval.
 
@@ -137,8 +152,16 @@ class Estimate:
             Strictly between 0 and 1.
         method : str
             "auto" keeps its coverage in small samples and near 1, and never has zero width.
-            "wald" and "logit" are the textbook intervals from `standard_error`. Where that is 0
-            they give way to "auto", with a warning.
+            "wald" and "logit" are the textbook intervals from `standard_error`. "percentile",
+            "bca" and "studentized" resample within classes, or by cluster. Where one of these
+            would have no width it gives way to "auto", with a warning. "finite-sample" is wide,
+            but proved for every distribution and sample size; it takes no weights or clusters.
+        n_resamples : int
+            For the bootstrap methods.
+        rng : int or numpy.random.Generator, optional
+            For the bootstrap methods.
+        n_jobs : int, optional
+            Workers, as in joblib. The result does not depend on it.
 
         Returns
         -------
@@ -152,23 +175,34 @@ class Estimate:
         """
         level = check_proportion("confidence_level", confidence_level)
         check_choice("method", method, get_args(IntervalMethod))
-        error, maximum = self._require_standard_error(), self._fit.statistic.maximum
-        z = float(-special.ndtri((1 - level) / 2))
-        if method != "auto" and (error == 0 or not 0 < self.estimate < maximum):
+        tail, options = (1 - level) / 2, {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
+        limits = self._find_limits(method, tail, options)
+        if limits is None:
             _display.warn(
-                f'The standard error is 0, so a "{method}" interval would have no width. '
-                'The "auto" interval is given instead.',
+                f'The data vary too little: a "{method}" interval would have no width, or be '
+                'undefined. The "auto" interval is given instead.',
                 DegenerateDataWarning,
             )
-            method = "auto"
+            return self.confidence_interval(level)
+        return Interval(low=limits[0], high=limits[1], confidence_level=level, method=method)
+
+    def _find_limits(
+        self, method: str, tail: float, options: dict[str, Any]
+    ) -> _limits.Limits | None:
+        if method == "finite-sample":
+            return finite_sample_limits(self._fit, tail)
+        error, maximum = self._require_standard_error(), self._fit.statistic.maximum
+        z = float(-special.ndtri(tail))
         if method == "auto":
             low, high = _limits.AutoLimits.of(self._fit)(z)
+        elif error == 0 or not 0 < self.estimate < maximum:
+            return None
+        elif method in BOOTSTRAP_METHODS:
+            return bootstrap_limits(self._fit, method, tail, **options)
         else:
             formula = _limits.wald if method == "wald" else _limits.logit
             low, high = formula(self.estimate / maximum, z * error / maximum)
-        return Interval(
-            low=low * maximum, high=high * maximum, confidence_level=level, method=method
-        )
+        return low * maximum, high * maximum
 
     def __repr__(self) -> str:
         number = _display.number
@@ -188,7 +222,7 @@ class Estimate:
             fields["clusters"] = design.n_clusters
         if self.n_dropped:
             fields["cases dropped"] = self.n_dropped
-        title = f"{self._fit.statistic.name} {number(self.estimate)} (chance {number(self.chance)})"
+        title = f"{self.measure} {number(self.estimate)} (chance {number(self.chance)})"
         return _display.report(title, fields, self.notes)
 
     def _require_standard_error(self) -> float:

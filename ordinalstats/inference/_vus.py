@@ -1,22 +1,73 @@
 """The VUS of a sample, with its uncertainty."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from math import sqrt
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats import _display
-from ordinalstats._inputs.options import check_choice
+from ordinalstats._inputs.labels import class_positions
+from ordinalstats._inputs.options import as_rate, check_choice
 from ordinalstats._inputs.sample import Sample, as_sample
 from ordinalstats._typing import Direction, NanPolicy, Order
-from ordinalstats.errors import DegenerateDataWarning, InputError, ReversedScoreWarning
+from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._estimate import Estimate
 from ordinalstats.inference._marker import Linearised, Study
-from ordinalstats.inference._statistics import Statistic, Volume
+from ordinalstats.inference._statistics import MeanAUC, PartialVolume, Statistic, Volume
 from ordinalstats.inference._unbiased import unbiased_variance
-from ordinalstats.roc._hints import REVERSAL, reversal_hint
+from ordinalstats.roc._hints import reversal_hint
+from ordinalstats.roc._surface import require_three_classes
+
+
+class VUSEstimate(Estimate):
+    """The `Estimate` of a VUS, from which the marker's other measures follow.
+
+    They keep the counts, weights and clusters, and have placement standard errors.
+
+    Examples
+    --------
+    >>> result = vus([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+    >>> round(result.auc(1, 2).estimate, 4), round(result.concordance().estimate, 4)
+    (0.7778, 0.8519)
+    """
+
+    def auc(self, lower: Hashable, upper: Hashable) -> Estimate:
+        """Estimate the AUC of two classes, the lower named first."""
+        study = self._fit.study.select(class_positions(self.order, [lower, upper]))
+        statistic = MeanAUC(study.table, np.ones(2), "AUC")
+        return self._other(statistic, study, {k: self.class_counts[k] for k in (lower, upper)})
+
+    def mean_pairwise_auc(self) -> Estimate:
+        """Estimate the plain mean of all pairwise AUCs, as in `mean_pairwise_auc_score`."""
+        return self._other(MeanAUC.plain(self._fit.study.table), self._fit.study, self.class_counts)
+
+    def concordance(self) -> Estimate:
+        """Estimate the C-index, as in `concordance_score`, at the sample's class shares."""
+        study = self._fit.study
+        return self._other(MeanAUC.concordance(study.table), study, self.class_counts)
+
+    def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
+        """Estimate the partial VUS of three classes, as in `ROCSurface.partial_vus`."""
+        require_three_classes(self.order, "partial_vus", "Analyse three of them.")
+        rates, study = (
+            (as_rate("min_alpha", min_alpha), as_rate("min_gamma", min_gamma)),
+            self._fit.study,
+        )
+        if 1 in rates:
+            raise InputError("min_alpha and min_gamma must be below 1, or the volume is always 0.")
+        return self._other(PartialVolume(study.table, *rates), study, self.class_counts)
+
+    def _other(
+        self, statistic: Statistic, study: Study, counts: Mapping[Hashable, int]
+    ) -> Estimate:
+        result = Estimate(
+            **_describe(statistic, study, counts, self.direction), n_dropped=self.n_dropped
+        )
+        _cautions.announce(result.notes)
+        return result
 
 
 def vus(
@@ -30,7 +81,7 @@ def vus(
     sample_weight: ArrayLike | None = None,
     cluster: ArrayLike | None = None,
     variance: Literal["placement", "unbiased"] = "placement",
-) -> Estimate:
+) -> VUSEstimate:
     """Estimate the volume under the ROC surface, with its uncertainty.
 
     Ties are broken at random, in expectation (CRV-P7). Class sizes count as fixed.
@@ -53,7 +104,7 @@ def vus(
 
     Returns
     -------
-    Estimate
+    VUSEstimate
 
     Warns
     -----
@@ -89,48 +140,43 @@ def vus(
         cluster=cluster,
     )
     result = estimate_vus(sample)
-    return announce(_with_unbiased_error(result) if variance == "unbiased" else result)
-
-
-def estimate_vus(sample: Sample) -> Estimate:
-    """Estimate the VUS of a checked sample, with cautions in its notes alone."""
-    study = Study.from_sample(sample)
-    return estimate_statistic(Volume(study.table), study, sample)
-
-
-def estimate_statistic(statistic: Statistic, study: Study, sample: Sample) -> Estimate:
-    """Estimate any statistic of a checked sample, with cautions in its notes alone."""
-    fit, order, design = Linearised.of(statistic, study), sample.cases.order, study.design
-    obstacle = _cautions.too_few_units(design, order)
-    notes: list[str | None] = (
-        [obstacle]
-        if obstacle
-        else [_cautions.zero_variance(fit), _cautions.few_clusters(design, order)]
-    )
-    if fit.estimate < statistic.chance:
-        notes.append(reversal_hint(study.table, design.effective_units, sample.scale.direction))
-    return Estimate(
-        estimate=fit.estimate,
-        standard_error=None if obstacle else fit.standard_error,
-        variance="placement",
-        chance=statistic.chance,
-        order=order,
-        direction=sample.scale.direction,
-        class_counts=sample.cases.class_counts,
-        n_dropped=sample.cases.n_dropped,
-        notes=tuple(filter(None, notes)),
-        _fit=fit,
-    )
-
-
-def announce(result: Estimate) -> Estimate:
-    """Raise a result's notes as warnings, for callers who never print it."""
-    for note in result.notes:
-        _display.warn(note, ReversedScoreWarning if REVERSAL in note else DegenerateDataWarning)
+    result = _with_unbiased_error(result) if variance == "unbiased" else result
+    _cautions.announce(result.notes)
     return result
 
 
-def _with_unbiased_error(result: Estimate) -> Estimate:
+def estimate_vus(sample: Sample) -> VUSEstimate:
+    """Estimate the VUS of a checked sample, with cautions in its notes alone."""
+    study, cases = Study.from_sample(sample), sample.cases
+    fields = _describe(Volume(study.table), study, cases.class_counts, sample.scale.direction)
+    return VUSEstimate(**fields, n_dropped=cases.n_dropped)
+
+
+def _describe(
+    statistic: Statistic, study: Study, class_counts: Mapping[Hashable, int], direction: Direction
+) -> dict[str, Any]:
+    """Return the fields of an `Estimate` that follow from the statistic."""
+    fit, order, design = Linearised.of(statistic, study), tuple(class_counts), study.design
+    obstacle = _cautions.too_few_units(design, order)
+    notes = [obstacle or _cautions.zero_variance(fit)]
+    if not obstacle:
+        notes.append(_cautions.few_clusters(design, order))
+    if fit.estimate < statistic.chance:
+        notes.append(reversal_hint(study.table, design.effective_units, direction))
+    return {
+        "estimate": fit.estimate,
+        "standard_error": None if obstacle else fit.standard_error,
+        "variance": "placement",
+        "chance": statistic.chance,
+        "order": order,
+        "direction": direction,
+        "class_counts": class_counts,
+        "notes": tuple(filter(None, notes)),
+        "_fit": fit,
+    }
+
+
+def _with_unbiased_error(result: VUSEstimate) -> VUSEstimate:
     if not result.standard_error:
         return result
     variance = unbiased_variance(result._fit.study.table)

@@ -5,7 +5,7 @@ first class below it and more than gamma of the last above it. So the volume ove
 alpha >= a, gamma >= c is the middle class's mean of (below - a)+ * (above - c)+.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,26 +13,70 @@ from ordinalstats._typing import Floats
 from ordinalstats.roc._chain import running_total
 
 
+class _Factors:
+    """The two factors at each middle-class level, which are linear in the tie-breaker u."""
+
+    def __init__(
+        self, levels: Sequence[Floats], weights: Sequence[Floats], alpha: float, gamma: float
+    ) -> None:
+        below, self._rise = _sum_below(levels[0], weights[0], levels[1])
+        above, self._fall = _sum_below(-levels[2][::-1], weights[2][..., ::-1], -levels[1])
+        self._below, self._above = below - alpha, above - gamma
+        self._start = _zero_crossing(self._below, self._rise)
+        self._stop = 1 - _zero_crossing(self._above, self._fall)
+
+    def below(self, u: Floats) -> Floats:
+        return self._below + self._rise * u
+
+    def above(self, u: Floats) -> Floats:
+        return self._above + self._fall * (1 - u)
+
+    def integral(self, quadratic: Callable[[Floats], Floats]) -> Floats:
+        """Integrate over the u at which both factors are positive; Simpson's rule is exact."""
+        start, stop = self._start, self._stop
+        simpson = (quadratic(start) + 4 * quadratic((start + stop) / 2) + quadratic(stop)) / 6
+        return np.where(stop > start, (stop - start) * np.maximum(simpson, 0), 0.0)
+
+    def credit(self) -> Floats:
+        return self.integral(lambda u: self.below(u) * self.above(u))
+
+
 def partial_credit(
     levels: Sequence[Floats], weights: Sequence[Floats], min_alpha: float, min_gamma: float
 ) -> Floats:
     """Return that product at each middle-class level, averaged over the breaking of ties."""
-    below, tied_below = _mass_below(levels[0], weights[0], levels[1])
-    above, tied_above = _mass_below(-levels[2][::-1], weights[2][..., ::-1], -levels[1])
-    below, above = below - min_alpha, above - min_gamma
-    # Both factors are linear in the tie-breaker u, and positive between start and stop.
-    start, stop = _zero_crossing(below, tied_below), 1 - _zero_crossing(above, tied_above)
-
-    def product(u: Floats) -> Floats:
-        return (below + tied_below * u) * (above + tied_above * (1 - u))
-
-    simpson = (product(start) + 4 * product((start + stop) / 2) + product(stop)) / 6
-    return np.where(stop > start, (stop - start) * np.maximum(simpson, 0), 0.0)
+    return _Factors(levels, weights, min_alpha, min_gamma).credit()
 
 
-def _mass_below(levels: Floats, weights: Floats, keys: Floats) -> tuple[Floats, Floats]:
+def partial_placements(
+    levels: Sequence[Floats], weights: Sequence[Floats], min_alpha: float, min_gamma: float
+) -> list[Floats]:
+    """Return the derivative of the partial VUS by the mass on each level of each class."""
+    factors = _Factors(levels, weights, min_alpha, min_gamma)
+    mass = weights[1] / weights[1].sum(axis=-1, keepdims=True)
+
+    def passed(sign: int, keys: Floats, whole: Floats, tied: Floats) -> Floats:
+        """Add up over the middle-class levels beyond each key, and on it."""
+        middle = sign * levels[1][::sign]
+        beyond = _sum_below(middle, (mass * whole)[..., ::sign], sign * keys, share=False)[0]
+        return beyond + _sum_below(middle, (mass * tied)[..., ::sign], sign * keys, share=False)[1]
+
+    whole, tied = factors.integral(factors.above), factors.integral(lambda u: u * factors.above(u))
+    first = passed(-1, levels[0], whole, tied)
+    whole, tied = (
+        factors.integral(factors.below),
+        factors.integral(lambda u: (1 - u) * factors.below(u)),
+    )
+    return [first, factors.credit(), passed(1, levels[2], whole, tied)]
+
+
+def _sum_below(
+    levels: Floats, weights: Floats, keys: Floats, *, share: bool = True
+) -> tuple[Floats, Floats]:
+    """Return the weight strictly below each key and on it, as a share of all or as it is."""
     totals = running_total(weights)
-    totals /= totals[..., -1:].copy()
+    if share:
+        totals /= totals[..., -1:].copy()
     below = totals.take(np.searchsorted(levels, keys, side="left"), axis=-1)
     return below, totals.take(np.searchsorted(levels, keys, side="right"), axis=-1) - below
 

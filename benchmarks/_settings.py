@@ -1,0 +1,59 @@
+"""Exact models with a chosen VUS, and running simulations on them."""
+
+import warnings
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import optimize, stats
+
+from ordinalstats import models
+from ordinalstats.errors import OrdinalStatsWarning
+
+SHAPES = ["normal", "skewed", "heavy-tailed", "five levels"]
+
+
+def surface_model(shape, n_classes, step):
+    """Return a model whose classes lie ``step`` apart, and its score."""
+    shifts = step * np.arange(n_classes)
+    if shape == "five levels":
+        spacing = max(shifts[-1] / 4, 0.8)
+        cuts = np.r_[-np.inf, shifts.mean() + spacing * (np.arange(4) - 1.5), np.inf]
+        return models.Discrete(np.diff(stats.norm.cdf(cuts, shifts[:, None])))
+    law = {
+        "normal": stats.norm,
+        "skewed": lambda shift: stats.gamma(2, scale=np.exp(shift)),
+        "heavy-tailed": lambda shift: stats.t(3, shift),
+    }[shape]
+    return models.Univariate([law(shift) for shift in shifts])
+
+
+def model_with_vus(shape, n_classes, target):
+    """Return a model in which x has about that VUS; None means chance."""
+
+    def excess(step):
+        return surface_model(shape, n_classes, step).surface([1]).vus - target
+
+    step = 0 if target is None else optimize.brentq(excess, 0, 30, xtol=1e-4)
+    return surface_model(shape, n_classes, step)
+
+
+def samples(model, sizes, n_runs, rng):
+    """Return the labels, and the scores of each run in a row."""
+    X, y = model.sample([n_runs * size for size in sizes], rng)
+    scores = np.hstack([X[y == k].reshape(n_runs, -1) for k in model.order])
+    return np.repeat(model.order, sizes), scores
+
+
+def covers(interval, truth):
+    return interval.low <= truth <= interval.high
+
+
+def simulate(job, settings):
+    """Return ``job(*setting, rng)`` for each setting, seeded by its position."""
+    return Parallel(n_jobs=-1)(delayed(_quietly)(job, s, i) for i, s in enumerate(settings))
+
+
+def _quietly(job, setting, seed):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", OrdinalStatsWarning)
+        return job(*setting, np.random.default_rng([2013, seed]))

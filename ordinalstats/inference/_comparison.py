@@ -1,0 +1,226 @@
+"""Wald tests and intervals for differences between estimates."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ordinalstats import _display
+from ordinalstats._inputs.options import check_choice, check_proportion
+from ordinalstats._typing import Alternative, Direction, Floats
+from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
+from ordinalstats.inference._limits import Limits, invert, student_quantile
+
+_ADJUSTMENTS = ("holm", "bonferroni", "fdr_bh", "fdr_by", "none")
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Comparison:
+    """Whether markers differ, and by how much.
+
+    Attributes
+    ----------
+    estimates : pandas.Series
+        Each marker's value of `measure`.
+    covariance : pandas.DataFrame
+        Of the estimates.
+    statistic, pvalue : float
+        The omnibus Wald test that all are equal. With two markers it is the test of their
+        difference, and follows `alternative`.
+    pairs : pandas.DataFrame
+        For each pair: first, second, difference (first less second), standard_error, low, high,
+        statistic, pvalue and adjusted_pvalue. The intervals are two-sided and not adjusted.
+    measure, method, alternative, adjust, confidence_level
+        The choices made.
+    order, directions, class_counts, n_dropped, notes
+        The data used, and cautions.
+
+    Examples
+    --------
+    >>> from ordinalstats import compare
+    >>> markers = {"a": [1, 2, 3, 5, 4, 6, 7, 8], "b": [1, 3, 5, 7, 2, 4, 6, 8]}
+    >>> compare([0, 0, 0, 0, 1, 1, 1, 1], markers).estimates.to_dict()
+    {'a': 0.9375, 'b': 0.625}
+    """
+
+    estimates: pd.Series
+    covariance: pd.DataFrame
+    statistic: float
+    pvalue: float
+    pairs: pd.DataFrame
+    measure: str
+    method: str
+    alternative: Alternative
+    adjust: str
+    confidence_level: float
+    order: tuple[Hashable, ...]
+    directions: Mapping[Hashable, Direction]
+    class_counts: Mapping[Hashable, int]
+    n_dropped: int
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a copy of `pairs`."""
+        return self.pairs.copy()
+
+    def __repr__(self) -> str:
+        number, pvalue = _display.number, _display.pvalue
+        fields: dict[str, object] = {"classes": _display.counted_chain(self.class_counts)}
+        for name, value in self.estimates.items():
+            fields[f"{self.measure} of {name}"] = f"{number(value)} ({self.directions[name]})"
+        sides = self.alternative if len(self.pairs) == 1 else "all equal"
+        fields[f"p ({sides})"] = pvalue(self.pvalue)
+        if self.n_dropped:
+            fields["cases dropped"] = self.n_dropped
+        interval = f"{_display.percent(self.confidence_level)} interval"
+        rows = [["  pair", "difference", interval, f"p ({self.alternative})", f"p ({self.adjust})"]]
+        rows += [
+            [
+                f"  {pair.first} - {pair.second}",
+                number(pair.difference),
+                f"{number(pair.low)} to {number(pair.high)}",
+                pvalue(pair.pvalue),
+                pvalue(pair.adjusted_pvalue),
+            ]
+            for pair in self.pairs.itertuples()
+        ]
+        head = _display.report(f"Comparison of markers ({self.method})", fields)
+        return _display.report(f"{head}\n{_display.columns(rows)}", {}, self.notes)
+
+
+def check_options(alternative: str, adjust: str, confidence_level: float) -> None:
+    """Refuse bad options before any long work."""
+    check_choice("alternative", alternative, get_args(Alternative))
+    check_choice("adjust", adjust, _ADJUSTMENTS)
+    check_proportion("confidence_level", confidence_level)
+
+
+def build_comparison(
+    estimates: Mapping[Hashable, float],
+    covariance: Floats,
+    *,
+    freedom: Floats | float = np.inf,
+    omnibus_freedom: float = np.inf,
+    inflation: Floats | float = 1.0,
+    own_limits: Sequence[Callable[[float], Limits]] | None = None,
+    alternative: Alternative,
+    adjust: str,
+    confidence_level: float,
+    notes: Sequence[str] = (),
+    **record: Any,
+) -> Comparison:
+    """Test all differences. ``record`` holds the remaining fields of `Comparison`.
+
+    ``freedom`` gives Student's degrees of freedom and ``inflation`` a small-sample factor on the
+    standard error, for all pairs or for each. ``omnibus_freedom`` is the covariance's, for
+    Hotelling's correction. ``own_limits`` stand in where a difference has no variance.
+    """
+    check_options(alternative, adjust, confidence_level)
+    names, values = list(estimates), np.array(list(estimates.values()))
+    pairs, notes = list(combinations(range(len(names)), 2)), list(notes)
+    z = float(-special.ndtri((1 - confidence_level) / 2))
+    factors, freedoms = (np.broadcast_to(x, len(pairs)) for x in (inflation, freedom))
+    rows, undetermined = [], []
+    for (i, j), factor, df in zip(pairs, factors, freedoms, strict=True):
+        difference, scale = values[i] - values[j], covariance[i, i] + covariance[j, j]
+        variance = scale - 2 * covariance[i, j]
+        if variance > _ROUNDING * scale:
+            row = _wald_row(difference, factor * np.sqrt(variance), df, z, alternative)
+        else:
+            cause = f"The difference of {names[i]!r} and {names[j]!r} has no variance"
+            cause += ": they rank the cases alike, or each separates or ties them completely."
+            if own_limits is None:
+                raise DegenerateDataError(cause)
+            notes.append(f"{cause} Its interval and p-value come from the markers' own intervals.")
+            _display.warn(notes[-1], DegenerateDataWarning)
+            limits = partial(_apart, values[i], values[j], own_limits[i], own_limits[j])
+            row = _row_from_limits(difference, limits, z, alternative)
+            undetermined.append(invert(limits, 0.0, "two-sided"))
+        rows.append({"first": names[i], "second": names[j], "difference": difference, **row})
+    table = pd.DataFrame(rows)
+    table["adjusted_pvalue"] = _adjusted(table["pvalue"].to_numpy(), adjust)
+    if len(pairs) == 1:
+        statistic, pvalue = table["statistic"][0] ** 2, table["pvalue"][0]
+    else:
+        statistic, pvalue = _omnibus(values, covariance * factors.mean() ** 2, omnibus_freedom)
+        # The Wald statistic cannot see a difference that has no variance.
+        pvalue = min([pvalue, *(len(pairs) * p for p in undetermined)])
+    return Comparison(
+        estimates=pd.Series(values, index=names),
+        covariance=pd.DataFrame(covariance, index=names, columns=names),
+        statistic=float(statistic),
+        pvalue=float(pvalue),
+        pairs=table,
+        alternative=alternative,
+        adjust=adjust,
+        confidence_level=confidence_level,
+        notes=tuple(notes),
+        **record,
+    )
+
+
+def _wald_row(
+    difference: float, error: float, freedom: float, z: float, alternative: Alternative
+) -> dict[str, float]:
+    statistic, margin = difference / error, error * student_quantile(z, freedom)
+    tail = {"two-sided": -abs(statistic), "greater": -statistic, "less": statistic}[alternative]
+    return {
+        "standard_error": error,
+        "low": max(difference - margin, -1),
+        "high": min(difference + margin, 1),
+        "statistic": statistic,
+        "pvalue": special.stdtr(freedom, tail) * (2 if alternative == "two-sided" else 1),
+    }
+
+
+def _row_from_limits(
+    difference: float, limits: Callable[[float], Limits], z: float, alternative: Alternative
+) -> dict[str, float]:
+    low, high = limits(z)
+    return {
+        "standard_error": 0.0,
+        "low": low,
+        "high": high,
+        "statistic": -special.ndtri(invert(limits, 0.0, "greater")) + 0.0,
+        "pvalue": invert(limits, 0.0, alternative),
+    }
+
+
+def _apart(
+    a: float,
+    b: float,
+    a_limits: Callable[[float], Limits],
+    b_limits: Callable[[float], Limits],
+    z: float,
+) -> Limits:
+    """Combine two intervals as if the markers were independent."""
+    (a_low, a_high), (b_low, b_high) = a_limits(z), b_limits(z)
+    return a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low)
+
+
+def _omnibus(values: Floats, covariance: Floats, freedom: float) -> tuple[float, float]:
+    contrasts = np.diff(np.eye(len(values)), axis=0)
+    variances, axes = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
+    varying = variances > _ROUNDING * np.trace(covariance)
+    rank = int(varying.sum())
+    statistic = float(((contrasts @ values @ axes[:, varying]) ** 2 / variances[varying]).sum())
+    if rank == 0:
+        return 0.0, 1.0
+    if freedom == np.inf:
+        return statistic, special.chdtrc(rank, statistic)
+    residual = max(freedom - rank + 1, 1)
+    return statistic, special.fdtrc(rank, residual, statistic * residual / (freedom * rank))
+
+
+def _adjusted(pvalues: Floats, method: str) -> Floats:
+    if method == "none" or len(pvalues) == 1:
+        return pvalues
+    from statsmodels.stats.multitest import multipletests
+
+    return multipletests(pvalues, method=method)[1]
