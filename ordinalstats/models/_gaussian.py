@@ -12,7 +12,13 @@ from ordinalstats.errors import InputError
 from ordinalstats.models._line import LineModel
 from ordinalstats.models._model import Model
 from ordinalstats.models._numerics.laws import Normal
-from ordinalstats.models._quadratic import Quadratic, most_opposed, opposed_points, quadratic_laws
+from ordinalstats.models._quadratic import (
+    Quadratic,
+    linear_laws,
+    most_opposed,
+    opposed_points,
+    quadratic_laws,
+)
 from ordinalstats.models._rules import Rule, as_coefficients
 from ordinalstats.models._verdicts import MLRCheck, Witness
 from ordinalstats.roc._laws import ScoreLaws
@@ -72,15 +78,31 @@ class Gaussian(Model):
         return (X - self._origin) @ self._whitener.T
 
     def _log_density(self, X: Array) -> Floats:
-        squares = [
-            (np.linalg.solve(root, (X - mean).T) ** 2).sum(axis=0)
-            for mean, root in zip(self.means, self._roots, strict=True)
-        ]
+        with np.errstate(over="ignore"):
+            squares = [
+                (np.linalg.solve(root, (X - mean).T) ** 2).sum(axis=0)
+                for mean, root in zip(self.means, self._roots, strict=True)
+            ]
         return (
             -np.transpose(squares) / 2
             - self._log_deviations
             - self.n_features * np.log(2 * np.pi) / 2
         )
+
+    def _log_likelihoods(self, X: Array) -> Floats:
+        logs = self._log_density(X)
+        best = logs.max(axis=1)
+        # Far from every class the squares swamp their differences, so these are factored.
+        nearest = np.where((best < -1e3) & (best > -np.inf), logs.argmax(axis=1), -1)
+        for near in np.unique(nearest[nearest >= 0]):
+            rows, inverses = nearest == near, np.linalg.inv(self._roots)
+            offsets = (X[rows] - self.means[near]).T
+            steps = inverses @ (self.means - self.means[near])[..., None]
+            gaps = (inverses - inverses[near]) @ offsets - steps
+            with np.errstate(over="ignore"):
+                excess = (gaps * (gaps + 2 * inverses[near] @ offsets)).sum(axis=1)
+            logs[rows] = -excess.T / 2 - self._log_deviations
+        return logs
 
     def _from_uniform(self, k: int, uniforms: Floats) -> Array:
         return self.means[k] + special.ndtri(uniforms) @ self._roots[k].T
@@ -97,9 +119,23 @@ class Gaussian(Model):
         constant += self._log_deviations[below] - self._log_deviations[above]
         return Quadratic(curvature / 2, high @ step - curvature @ start, constant)
 
+    def _rounding_of_ratio(self, k: int) -> Floats:
+        """Bound what rounding the parameters does to each term of log(f_(k+1) / f_k)."""
+        pair, eps = [k, k + 1], np.finfo(float).eps
+        inverses = self._inverse_factors[pair]
+        precisions = inverses.transpose(0, 2, 1) @ inverses
+        reach = np.abs(precisions @ self._whitener)
+        curvature = eps * (reach @ np.abs(self.covariances[pair]) @ reach.transpose(0, 2, 1)).sum(0)
+        curvature *= 4 * (self.covariances[k] != self.covariances[k + 1]).any()
+        slope = curvature @ np.abs(self._centres[pair]).max(axis=0)
+        if (self.means[k] != self.means[k + 1]).any():
+            slope += eps * reach[1] @ np.abs(self.means[pair]).sum(axis=0)
+        return np.append(curvature, slope)
+
     def _decide_mlr(self) -> MLRCheck:
         ratios = [self._log_ratio(k, k + 1) for k in range(self.n_classes - 1)]
-        if (pair := most_opposed(ratios)) is None:
+        doubts = [self._rounding_of_ratio(k) for k in range(self.n_classes - 1)]
+        if (pair := most_opposed(ratios, doubts)) is None:
             return MLRCheck(witness=None, method="analytic")
         i, j = pair
         X = self._origin + opposed_points(ratios[i], ratios[j], self._centres) @ self._basis.T
@@ -114,7 +150,7 @@ class Gaussian(Model):
         if ratio.A.any():
             return ratio
         coefficients = ratio.b @ self._whitener
-        return coefficients / (np.linalg.norm(coefficients) or 1)
+        return coefficients / (np.hypot.reduce(np.abs(coefficients)) or 1)
 
     def _optimal_score(self, X: Array) -> Array:
         rule = self._optimal_rule
@@ -129,8 +165,7 @@ class Gaussian(Model):
     def _exact_laws(self, rule: Rule) -> ScoreLaws | None:
         if not callable(rule):
             w = as_coefficients(rule, self.n_features)
-            linear = Quadratic(0 * self._basis, w, float(w @ self._origin))
-            return quadratic_laws(linear, self.means - self._origin, self._roots)
+            return linear_laws(w, self.means, self._roots, self._origin)
         if self.n_features > 1:
             return None
         return LineModel(list(map(Normal, self.means.flat, self._roots.flat)), None)._exact_laws(

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ordinalstats._typing import Array, Floats
-from ordinalstats.models._mlr import TOLERANCE, falling_pairs, find_witness
+from ordinalstats.errors import InputError
+from ordinalstats.models._mlr import NEAR_UNDERFLOW, TOLERANCE, falling_pairs, find_witness
 from ordinalstats.models._model import Model
 from ordinalstats.models._numerics.continuous import affine
 from ordinalstats.models._numerics.lattice import Lattice
@@ -92,6 +93,8 @@ class LineModel(Model):
             for law in self._laws
         )
         method = "exhaustive" if is_listed else "search"
+        if find_witness(logs, TOLERANCE) is None:
+            return MLRCheck(witness=None, method=method)
         depth = np.max([law.tails(x).min(axis=0) for law in self._laws], axis=0)
         for rows in (depth > 0.01, depth > 1e-9, depth >= 0):  # A typical witness is preferred.
             if rows.any() and (witness := find_witness(logs[rows], TOLERANCE)):
@@ -118,7 +121,7 @@ class LineModel(Model):
         return x, logs
 
     def _trusted(self, x: Floats) -> tuple[Floats, Floats]:
-        """Leave out points where a zero or a subnormal density may be underflow alone."""
+        """Leave out points where a density is lost to underflow, or has lost digits to it."""
         logs = self._log_likelihoods(x[:, None])
         keep = np.isfinite(logs.max(axis=1))
         for law, column in zip(self._laws, logs.T, strict=True):
@@ -126,8 +129,8 @@ class LineModel(Model):
                 keep &= ~np.isin(x, law.support)
             if (is_lost := column == -np.inf).any() and self._can_underflow(law):
                 is_lost &= (x > law.support[0]) & (x < law.support[1])
-                is_lost &= law.tails(x).min(axis=0) < 1e-290
-                keep &= ~is_lost & ~(is_lost.any() & (column < -700) & (column > -np.inf))
+                is_lost[is_lost] = law.tails(x[is_lost]).min(axis=0) < 1e-250
+                keep &= ~is_lost & ~(is_lost.any() & (column < NEAR_UNDERFLOW) & (column > -np.inf))
         return x[keep], logs[keep]
 
     def _can_underflow(self, law: Law) -> bool:
@@ -149,5 +152,10 @@ class LineModel(Model):
                 [(x >= law.support[0]) & (x <= law.support[1]) for law in self._laws], axis=0
             )
         values = np.full(len(x), -np.inf)
-        values[possible] = function(x[possible, None])
+        try:
+            values[possible] = function(x[possible, None])
+        except InputError:
+            if check_density:
+                raise
+            return self._on_support(function, True, x)  # It may have failed in a gap alone.
         return values

@@ -16,6 +16,7 @@ from ordinalstats.errors import InputError
 from ordinalstats.models._verdicts import MLRCheck, Witness
 
 TOLERANCE = 1e-9
+NEAR_UNDERFLOW = -600.0  # In logs. A factor of a density can go subnormal before it does.
 _ROUNDING = 1e-14
 _CANDIDATES = 16
 
@@ -64,8 +65,12 @@ def as_table(name: str, data: Any) -> Array:
         raise InputError(f"{name} has negative entries: {preview(table[table < 0], 3)}.")
     given = np.asarray(data)
     if given.dtype.kind in "iuO" and all(isinstance(value, Rational) for value in given.flat):
-        return np.frompyfunc(Fraction, 1, 1)(given.astype(object))
+        return np.frompyfunc(_as_fraction, 1, 1)(given.astype(object))
     return table
+
+
+def _as_fraction(value: Rational) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))  # numpy's integers overflow.
 
 
 def comparable_logs(table: Array) -> Floats:

@@ -22,7 +22,7 @@ from ordinalstats._inputs.options import (
 from ordinalstats._inputs.scores import ScoreScale
 from ordinalstats._typing import Array, Floats, Indices, Seed
 from ordinalstats.errors import InputError, NoOptimalRuleError
-from ordinalstats.models import _noise
+from ordinalstats.models import _noise, _optimality
 from ordinalstats.models._numerics.finite import SampledLaws
 from ordinalstats.models._rules import Rule, as_function
 from ordinalstats.models._verdicts import MLRCheck, NoiseCondition, OptimalityCheck
@@ -276,7 +276,7 @@ class Model(ABC):
         """Look for two points that a rule orders against the likelihood ratios (CRV-D1).
 
         Finite spaces are checked in full. Elsewhere some thousands of typical points of each
-        class are, and posteriors within 1e-9 count as equal.
+        class are, and a rule may tie points whose posteriors are within 1e-9.
 
         Examples
         --------
@@ -290,14 +290,15 @@ class Model(ABC):
             points = witness.points if first >= second else witness.points[::-1]
             return OptimalityCheck(witness=points, method=self._search_method)
         X, standing = self._standings()
-        in_order = np.lexsort([-standing, function(X)])
-        shortfall = np.maximum.accumulate(standing[in_order]) - standing[in_order]
-        worst = int(shortfall.argmax())
-        pair = X[in_order[[worst, int(standing[in_order[: worst + 1]].argmax())]]]
-        shown = tuple(pair[:, 0].tolist() if self.n_features == 1 else pair)
-        return OptimalityCheck(
-            witness=shown if shortfall[worst] > 1e-9 else None, method=self._search_method
+        scores = function(X)
+        rows = _optimality.misordered(scores, standing) or _optimality.against_a_ratio(
+            scores, self._log_likelihoods(X), ties_count=self._search_method == "exhaustive"
         )
+        if rows is None:
+            return OptimalityCheck(witness=None, method=self._search_method)
+        pair = X[list(rows)]
+        shown = tuple(pair[:, 0].tolist() if self.n_features == 1 else pair)
+        return OptimalityCheck(witness=shown, method=self._search_method)
 
     def noise_condition(
         self, lower: int, *, exponent: float, given_pair: bool = False

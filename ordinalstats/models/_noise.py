@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from ordinalstats._typing import Floats
+from ordinalstats.errors import InputError
 from ordinalstats.models._verdicts import NoiseCondition
 from ordinalstats.roc._laws import ScoreLaws
 
@@ -45,6 +46,9 @@ def _search(
     keys, cumulative = laws.path()
     reached = shares @ cumulative
     zeta = special.expit(keys + log_odds)
+    low, high = keys[np.searchsorted(reached, [1e-6, 1 - 1e-6]).clip(max=len(keys) - 1)]
+    if low < high < low + 1e-7:
+        raise InputError("The two classes are too nearly equal to resolve the noise constant.")
     # The path crowds wherever the density has a pole, so its densest steps are tried too.
     with np.errstate(all="ignore"):
         densest = np.argsort(-np.nan_to_num(np.diff(reached) / np.diff(zeta)))[:4]
@@ -73,7 +77,7 @@ def _moments(laws: ScoreLaws, shares: Floats, log_odds: float, a: float, centres
     """Return the moment, its error and the density at each centre."""
     if not len(centres):
         return np.empty((0, 3))
-    radii = [np.exp(-np.arange(0, -np.log(max(1e-8 * z, 1e-280)), _STEP)) for z in centres]
+    radii = [np.exp(-np.arange(0, -np.log(max(1e-11 * z, 1e-280)), _STEP)) for z in centres]
     middles, reach = np.repeat(centres, list(map(len, radii))), np.concatenate(radii)
     keys = special.logit(np.clip([middles - reach, middles + reach], 0, 1)) - log_odds
     below, above = np.tensordot(shares, laws.cdf(keys), axes=1)
@@ -84,19 +88,38 @@ def _moments(laws: ScoreLaws, shares: Floats, log_odds: float, a: float, centres
     floor = max(1e-40, 1e5 * heap if heap < 1e-14 else 0)
     chances[chances < np.maximum(1e-12 * above, floor)] = 0  # Lost to rounding.
     parts = np.split(chances, np.cumsum(list(map(len, radii)))[:-1])
-    return np.array([_moment(r, p, a) for r, p in zip(radii, parts, strict=True)])
+    return np.array([_moment(*_until_settled(r, p), a) for r, p in zip(radii, parts, strict=True)])
+
+
+def _until_settled(radii: Floats, chances: Floats) -> tuple[Floats, Floats]:
+    """Drop the finest radii, which are noisy, unless P only becomes a power of r among them.
+
+    Just beside a pole, P passes through powers lower than the pole's own.
+    """
+    stops = len(radii) - np.array([138, 92, 46, 0])  # A factor of ten apart.
+    with np.errstate(all="ignore"):
+        logs = np.log(chances[stops - 1 - _SLOPE_SPAN * np.arange(3)[:, None]])
+        bends = np.abs(np.diff(logs, 2, axis=0)[0]) / (_SLOPE_SPAN * _STEP)
+    bends = np.nan_to_num(bends, nan=np.inf).clip(min=1e-4)
+    stop = stops[bends.argmin()]
+    return radii[:stop], chances[:stop]
 
 
 def _moment(radii: Floats, chances: Floats, a: float) -> tuple[float, float, float]:
     last = int(np.flatnonzero(chances).max(initial=0))
     terms, remainder, density = a * chances[: last + 1] * radii[: last + 1] ** -a, 0.0, 0.0
+    doubt = 0.0
     if last >= _SLOPE_SPAN and (last == len(radii) - 1 or chances[last] < 1e-9):
-        power = np.log(chances[last - _SLOPE_SPAN] / chances[last]) / (_SLOPE_SPAN * _STEP)
-        if power < a + 1e-3:
+        logs = np.log(chances[np.maximum(last - _SLOPE_SPAN * np.arange(3), 0)])
+        power, previous = np.diff(logs) / (_SLOPE_SPAN * _STEP)
+        # A power that is still falling overstates the remainder, and the search would favour it.
+        drift = 1.5 * max(previous - power, 0) if last == len(radii) - 1 else 0
+        if power + drift < a + 1e-3:
             return np.inf, 0.0, np.inf
-        remainder = terms[-1] / (power - a)
+        remainder = terms[-1] / (power + drift - a)
+        doubt = remainder * (1e-5 + abs(previous - power) / (power + drift - a))
         density = np.inf if power < 0.98 else chances[last] / (2 * radii[last])
     fine = float(np.trapezoid(terms, dx=_STEP))
     even = terms[: last - last % 2 + 1]
     error = float(abs(np.trapezoid(even, dx=_STEP) - np.trapezoid(even[::2], dx=2 * _STEP)))
-    return 1 + fine + remainder, error + 1e-5 * remainder, density
+    return 1 + fine + remainder, error + doubt, density

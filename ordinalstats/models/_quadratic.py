@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from ordinalstats.models._numerics.pushforward import laws_of_function, laws_of_
 from ordinalstats.roc._laws import ScoreLaws
 
 ROUNDING = 1e-11
+_MOST_ROUNDING = 5e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,6 @@ class Quadratic:
     def __call__(self, z: Floats) -> Floats:
         """Evaluate it at each row."""
         return ((z @ self.A + self.b) * z).sum(axis=1) + self.c
-
-    @property
-    def heading(self) -> Floats:
-        """Return its non-constant part as a unit vector, or zeros."""
-        return _unit(np.append(self.A, self.b))
 
     def gradient(self, z: Floats) -> Floats:
         """Return its gradient at each row."""
@@ -64,13 +62,33 @@ def opposed_points(first: Quadratic, second: Quadratic, anchors: Floats) -> Floa
     return candidates[best] + np.outer([-reach, reach], _unit(up[best] - down[best]))
 
 
-def most_opposed(ratios: Sequence[Quadratic]) -> tuple[int, int] | None:
-    """Return two ratios that are not non-negative multiples of one function, if there are any."""
-    headings = {k: heading for k, ratio in enumerate(ratios) if (heading := ratio.heading).any()}
-    if not headings or np.ptp(list(headings.values()), axis=0).max() <= ROUNDING:
-        return None
-    return max(
-        combinations(headings, 2), key=lambda p: np.abs(headings[p[0]] - headings[p[1]]).max()
+def most_opposed(ratios: Sequence[Quadratic], doubts: Sequence[Floats]) -> tuple[int, int] | None:
+    """Return two ratios that are not non-negative multiples of one function, if there are any.
+
+    ``doubts`` bound what the rounding of the parameters does to each term of each ratio.
+    """
+    headings, slack = {}, {}
+    for k, (ratio, doubt) in enumerate(zip(ratios, doubts, strict=True)):
+        terms = np.append(ratio.A, ratio.b)
+        if (np.abs(terms) > np.minimum(doubt, 1e-14)).any():
+            headings[k] = _unit(terms)
+            relative = doubt / (terms @ headings[k])
+            spread = relative + np.abs(headings[k]) * (relative @ np.abs(headings[k]))
+            slack[k] = ROUNDING / 2 + np.minimum(spread, _MOST_ROUNDING)
+    excess = {
+        (i, j): (np.abs(headings[i] - headings[j]) - slack[i] - slack[j]).max()
+        for i, j in combinations(headings, 2)
+    }
+    return max(excess, key=excess.__getitem__) if max(excess.values(), default=0) > 0 else None
+
+
+def linear_laws(w: Floats, means: Floats, factors: Floats, origin: Floats) -> ScoreLaws:
+    """Return the laws of w'x, computed about ``origin`` and at a scale that cannot overflow."""
+    if not w.any():
+        return _constant_laws(0.0, len(means))
+    scale = float(np.ldexp(0.5, np.frexp(np.abs(w).max())[1]))
+    return affine(
+        laws_of_x(_projected(w / scale, means, factors, origin)), scale, float(w @ origin)
     )
 
 
@@ -81,7 +99,7 @@ def quadratic_laws(function: Quadratic, means: Floats, factors: Floats) -> Score
     """
     if not function.A.any():
         if not function.b.any():
-            return FiniteLaws([np.array([function.c])] * len(means), [np.ones(1)] * len(means))
+            return _constant_laws(function.c, len(means))
         return affine(laws_of_x(_projected(function.b, means, factors)), 1.0, function.c)
     values, vectors = np.linalg.eigh(function.A)
     active = np.abs(values) > ROUNDING * np.abs(values).max()
@@ -95,9 +113,23 @@ def quadratic_laws(function: Quadratic, means: Floats, factors: Floats) -> Score
     return _spherical_laws(values, slopes, function.c, means @ vectors, vectors.T @ factors)
 
 
-def _projected(direction: Floats, means: Floats, factors: Floats) -> list[Law]:
+def _constant_laws(value: float, n_classes: int) -> ScoreLaws:
+    return FiniteLaws([np.array([value])] * n_classes, [np.ones(1)] * n_classes)
+
+
+def _projected(
+    direction: Floats, means: Floats, factors: Floats, origin: Floats | float = 0.0
+) -> list[Law]:
     deviations = np.linalg.norm(direction @ factors, axis=1)
-    return list(map(Normal, means @ direction, deviations))
+    if (np.abs(means - origin) @ np.abs(direction) < 100 * deviations).all():
+        return list(map(Normal, (means - origin) @ direction, deviations))
+    # Far from the origin, rounding a mean would move it by a visible part of its deviation.
+    exact: Any = np.frompyfunc(Fraction, 1, 1)
+    centres = (exact(means) - exact(origin)) @ exact(direction)
+    return [
+        Normal(float(centre), deviation, float(centre - Fraction(float(centre))))
+        for centre, deviation in zip(centres, deviations, strict=True)
+    ]
 
 
 def _spherical_laws(
@@ -112,10 +144,12 @@ def _spherical_laws(
         return None
     roots, centre = np.sqrt(np.abs(values)), -slopes / values / 2
     covariances = (roots[:, None] * factors) @ (roots[:, None] * factors).transpose(0, 2, 1)
-    variances = covariances[:, 0, 0]
-    if np.abs(covariances / variances[:, None, None] - np.eye(len(values))).max() > ROUNDING:
-        return None
+    variances = np.trace(covariances, axis1=1, axis2=2) / len(values)
     shifts = (((means - centre) * roots) ** 2).sum(axis=1) / variances
+    # About a class's own mean, a distortion changes the law in the second order alone.
+    allowed = np.where(shifts < 1e-14, 1e-7, ROUNDING)[:, None, None]
+    if (np.abs(covariances / variances[:, None, None] - np.eye(len(values))) > allowed).any():
+        return None
     if shifts.max() > 1e8:  # Beyond this the library's noncentral chi-square is unreliable.
         return None
     laws = [
@@ -128,5 +162,7 @@ def _spherical_laws(
 
 
 def _unit(vectors: Floats) -> Floats:
+    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    vectors = vectors / np.where(largest > 0, largest, 1)  # Squares must not underflow.
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)

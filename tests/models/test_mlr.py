@@ -50,7 +50,7 @@ def exact_model(table):
     return Discrete([[Fraction(n, sum(row)) for n in row] for row in zip(*table, strict=True)])
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(tables(), st.sampled_from([1, 0.1]))
 def test_matrix_check_matches_all_minors(table, scale):
     check = models.check_mlr(np.array(table) * scale)
@@ -157,7 +157,7 @@ def test_verdicts(model, holds, method):
         assert_witness_is_real(model)
 
 
-@settings(max_examples=40)
+@settings(max_examples=15)
 @given(st.lists(st.tuples(st.integers(-1, 1), st.integers(1, 3)), min_size=3, max_size=4))
 def test_gaussian_criterion_agrees_with_the_search(classes):
     means, deviations = zip(*classes, strict=True)

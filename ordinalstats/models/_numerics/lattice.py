@@ -10,7 +10,7 @@ from ordinalstats._typing import Floats
 from ordinalstats.models._numerics.laws import Atomic
 
 MAX_REACH = 2**20
-_NEGLIGIBLE = np.log(1e-60)
+NEGLIGIBLE = np.log(1e-60)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Lattice(Atomic):
 
     log_mass: Callable[[Floats], Floats] = field(kw_only=True)
     ends: tuple[float, float] = field(kw_only=True)
+    shift: float = field(kw_only=True)  # The points are whole numbers plus this.
 
     def log_density(self, x: Floats) -> Floats:
         """Return the log mass."""
@@ -31,19 +32,25 @@ class Lattice(Atomic):
 
 
 def list_points(
-    log_mass: Callable[[Floats], Floats], centre: float, ends: tuple[float, float]
+    log_mass: Callable[[Floats], Floats],
+    centre: float,
+    ends: tuple[float, float],
+    shift: float,
+    reach: float = 0,
 ) -> tuple[Floats, Floats]:
-    """Return the points at whole steps from ``centre`` that matter, and their log masses."""
-    reach = 1024
+    """Return the points that matter, at least ``reach`` about ``centre``, and their log masses."""
+    middle, first, last = np.round(np.array([centre, *ends]) - shift)
+    reach = min(max(reach, 1024), MAX_REACH)
     while True:
-        points = centre + np.arange(max(-reach, ends[0] - centre), min(reach, ends[1] - centre) + 1)
+        whole = np.arange(max(middle - reach, first), min(middle + reach, last) + 1)
+        points = whole + shift
         logs = log_mass(points)
-        matters = logs > logs.max() + _NEGLIGIBLE
-        is_open = (matters[0] and points[0] > ends[0]) or (matters[-1] and points[-1] < ends[1])
+        matters = logs > logs.max() + NEGLIGIBLE
+        is_open = (matters[0] and whole[0] > first) or (matters[-1] and whole[-1] < last)
         if not is_open or reach >= MAX_REACH:
             keep = matters | ~np.isfinite(logs.max()) if len(points) > 4096 else logs > -np.inf
             return points[keep], logs[keep]
-        reach *= 4
+        reach = min(4 * reach, MAX_REACH)
 
 
 def normalised(logs: Floats) -> tuple[Floats, float]:

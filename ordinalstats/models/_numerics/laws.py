@@ -60,17 +60,18 @@ class Normal(Law):
 
     mean: float
     deviation: float
+    remainder: float = 0.0  # What rounding took from the mean.
 
     def log_density(self, x: Floats) -> Floats:
         """Return the log density."""
         with np.errstate(over="ignore"):
-            squares = ((x - self.mean) / self.deviation) ** 2
+            squares = ((x - self.mean - self.remainder) / self.deviation) ** 2
         return -squares / 2 - np.log(self.deviation * np.sqrt(2 * np.pi))
 
     def tails(self, x: Floats) -> Floats:
         """Return both tails."""
         with np.errstate(over="ignore"):
-            z = (x - self.mean) / self.deviation
+            z = (x - self.mean - self.remainder) / self.deviation
         small = special.ndtr(-np.abs(z))
         both = np.array([small, 1 - small])
         return np.where(z < 0, both, both[::-1])

@@ -14,6 +14,8 @@ from ordinalstats.models._numerics.pieces import Function, Piece, bracket, find_
 from ordinalstats.models._numerics.quadrature import mass_between
 from ordinalstats.roc._laws import ScoreLaws
 
+_FAR_TAIL = 1e-15
+
 
 def laws_of_x(laws: Sequence[Law], sign: int = 1) -> ScoreLaws:
     """Return the laws of x, or of -x."""
@@ -48,11 +50,17 @@ def laws_of_function(laws: Sequence[Law], function: Function, noise: float = 0) 
     if steps := find_steps(function, x, values):
         stepped = [mapped.get(k) or _on_steps(law, *steps) for k, law in enumerate(laws)]
         return _finite(laws, stepped, is_monotone=False)
-    pieces = find_pieces(function, x, values, noise)
+    pieces, ignored = find_pieces(function, x, values, noise), 0.0
+    if pieces is None:  # The turns may be mere rounding, in tails that hold next to nothing.
+        matters = np.max([law.tails(x).min(axis=0) for law in continuous], axis=0) > _FAR_TAIL
+        first, last = np.flatnonzero(matters)[[0, -1]]
+        inside = slice(max(first - 1, 0), last + 2)
+        x, values, ignored = x[inside], values[inside], 2 * len(laws) * _FAR_TAIL
+        pieces = find_pieces(function, x, values, noise)
     if pieces is None:
         return None
     is_flat = values[1:] == values[:-1]
-    if len(pieces) == 1 and not mapped and not _holds_mass(continuous, x, is_flat):
+    if len(pieces) == 1 and not mapped and not ignored and not _holds_mass(continuous, x, is_flat):
         sign = 1 if pieces[0].x[0] < pieces[0].x[-1] else -1
         monotone = _Monotone(function, pieces[0], sign)
         return Rescaled(laws_of_x(laws, sign), monotone.forward, monotone.backward)
@@ -64,7 +72,7 @@ def laws_of_function(laws: Sequence[Law], function: Function, noise: float = 0) 
         landmarks=np.concatenate([values[np.searchsorted(x, outline)], *turning_values]),
         atoms=np.unique(np.concatenate([plateaus, *(law.points for law in mapped.values())])),
         relative_error=sum(law.relative_error for law in laws),
-        absolute_error=_lump_error(laws, is_monotone=False),
+        absolute_error=_lump_error(laws, is_monotone=False) + ignored,
     )
 
 

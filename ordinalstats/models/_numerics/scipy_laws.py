@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.optimize import elementwise
 
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
@@ -41,6 +42,9 @@ class ScipyLaw(Law):
         for method, side in (("cdf", is_low), ("sf", ~is_low)):
             if side.any():
                 small[side] = call(self.distribution, method, x[side])
+        for method, side in (("sf", is_low), ("cdf", ~is_low)):  # The other tail may still work.
+            if (failed := side & np.isnan(small)).any():
+                small[failed] = 1 - call(self.distribution, method, x[failed])
         failed = np.isnan(small)
         if failed.any():
             inner = self.landmarks()
@@ -52,7 +56,45 @@ class ScipyLaw(Law):
 
     def quantile(self, levels: Floats, *, upper: bool = False) -> Floats:
         """Return quantiles."""
+        family = type(getattr(self.distribution, "dist", None))
+        if np.size(levels) > 4 and getattr(family, "_ppf", None) is stats.rv_continuous._ppf:
+            return self._solve(levels, upper)  # scipy would solve for one level at a time.
         return call(self.distribution, "isf" if upper else "ppf", levels)
+
+    def _solve(self, levels: Floats, upper: bool) -> Floats:
+        """Find all quantiles at once, as far out as the tails keep falling."""
+        is_high = (levels > 0.5) != upper
+        small, found = np.minimum(levels, 1 - levels), np.empty(np.shape(levels))
+        for side, wanted in enumerate([~is_high, is_high]):
+            if wanted.any():
+                x, masses = self._ladders[side]
+                targets = np.clip(small[wanted], masses[-1], masses[0])
+                at = np.searchsorted(-masses, -targets).clip(1, len(x) - 1)
+                root = elementwise.find_root(
+                    lambda x, mass, side=side: self.tails(x)[side] - mass,
+                    tuple(np.sort([x[at - 1], x[at]], axis=0)),
+                    args=(targets,),
+                    tolerances={"fatol": 0},
+                    maxiter=60,
+                )
+                nearer_end = np.choose(np.abs(root.f_bracket).argmin(axis=0), root.bracket)
+                found[wanted] = np.where(np.isnan(root.x), nearer_end, root.x)
+        return found
+
+    @cached_property
+    def _ladders(self) -> list[tuple[Floats, Floats]]:
+        """Return points ever further down and up from the median, and the masses beyond them."""
+        ladders = []
+        for side, quartile in enumerate(self.quantile(np.array([0.25, 0.75]))):
+            x, masses = [self._median], [0.5]
+            for steps in 2.0 ** np.arange(320).reshape(-1, 4):
+                further = np.clip(self._median + (quartile - self._median) * steps, *self.support)
+                x, masses = [*x, *further], [*masses, *self.tails(further)[side]]
+                if not 1e-90 < masses[-1] < masses[-2]:
+                    break
+            kept = np.argmin(np.append(np.diff(masses) < 0, False)) + 1
+            ladders.append((np.array(x[:kept]), np.array(masses[:kept])))
+        return ladders
 
     @property
     def support(self) -> tuple[float, float]:
@@ -108,13 +150,20 @@ def as_law(distribution: Any, name: str) -> Law:
 
 
 def _as_lattice(distribution: Any, median: float, name: str) -> Lattice:
-    log_mass, ends = partial(_log_mass, distribution), ScipyLaw(distribution).support
-    points, logs = list_points(log_mass, median, ends)
+    ends, shift = ScipyLaw(distribution).support, 0.0
+    if hasattr(distribution, "dist"):  # scipy loses the points whose shift rounds, so undo it.
+        family, options = distribution.dist, dict(distribution.kwds)
+        shapes, location = distribution.args[: family.numargs], distribution.args[family.numargs :]
+        shift = float(location[0] if location else options.pop("loc", 0))
+        distribution = family(*shapes, **options)
+    log_mass = partial(_log_mass, distribution, shift)
+    points, logs = list_points(log_mass, median, ends, shift)
     masses = np.exp(logs)
+    first, middle, last = np.round(np.array([points[0], median, points[-1]]) - shift)
     # Where the list is complete scipy's 1 - cdf is mere rounding, so it is not consulted.
     lumped = (
-        float(call(distribution, "cdf", points[0] - 1)) if points[0] <= median - MAX_REACH else 0.0,
-        float(call(distribution, "sf", points[-1])) if points[-1] >= median + MAX_REACH else 0.0,
+        float(call(distribution, "cdf", first - 1)) if first <= middle - MAX_REACH else 0.0,
+        float(call(distribution, "sf", last)) if last >= middle + MAX_REACH else 0.0,
     )
     if sum(lumped) > 0.01:
         raise InputError(
@@ -124,8 +173,11 @@ def _as_lattice(distribution: Any, median: float, name: str) -> Lattice:
     masses[0] += lumped[0]
     masses[-1] += lumped[1]
     total = masses.sum()
-    return Lattice(points, masses / total, lumped, abs(total - 1), log_mass=log_mass, ends=ends)
+    return Lattice(
+        points, masses / total, lumped, abs(total - 1), log_mass=log_mass, ends=ends, shift=shift
+    )
 
 
-def _log_mass(distribution: Any, x: Floats) -> Floats:
-    return call(distribution, "logpmf", x)
+def _log_mass(distribution: Any, shift: float, x: Floats) -> Floats:
+    whole = np.round(x - shift)
+    return np.where(whole + shift == x, call(distribution, "logpmf", whole), -np.inf)

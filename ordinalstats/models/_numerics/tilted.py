@@ -11,7 +11,13 @@ from scipy.optimize import elementwise
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._numerics import panels
-from ordinalstats.models._numerics.lattice import MAX_REACH, Lattice, list_points, normalised
+from ordinalstats.models._numerics.lattice import (
+    MAX_REACH,
+    NEGLIGIBLE,
+    Lattice,
+    list_points,
+    normalised,
+)
 from ordinalstats.models._numerics.laws import Atomic, Law
 from ordinalstats.models._numerics.quadrature import mass_between
 from ordinalstats.models._numerics.scan import NoMassError, NotIntegrableError, outline
@@ -51,12 +57,8 @@ def _tilt_atoms(base: Atomic, log_weight: LogWeight) -> tuple[Law, float]:
     log_mass = partial(_log_product, base, log_weight, 0.0)
     points, logs, lumped = base.points, log_mass(base.points), 0.0
     if isinstance(base, Lattice):
-        steps = np.unique(np.round(2 ** np.arange(0, 52, 0.01)))
-        scan = np.unique(np.clip(points[0] + np.r_[-steps, 0, steps], *base.support))
-        peak = scan[np.argmax(np.nan_to_num(log_mass(scan), nan=-np.inf))]
-        if abs(peak - points[0]) > 2**50:
-            raise NotIntegrableError
-        points, logs = list_points(log_mass, peak, base.support)
+        peak, reach = _find_peaks(base, log_mass)
+        points, logs = list_points(log_mass, peak, base.support, base.shift, reach)
     if not (logs > -np.inf).any():
         raise NoMassError
     if not logs.max() < np.inf:
@@ -65,13 +67,52 @@ def _tilt_atoms(base: Atomic, log_weight: LogWeight) -> tuple[Law, float]:
     if not isinstance(base, Lattice):
         return Atomic(points[masses > 0], masses[masses > 0]), log_total
     # What lies beyond the list is taken to be as much as its outer nine tenths, at most.
-    if np.abs(points - peak).max() >= MAX_REACH:
+    if np.abs(points - peak).max() > MAX_REACH - 0.5:
         lumped = masses[np.abs(points - peak) > MAX_REACH / 10].sum()
     if lumped > 1e-3:
         raise NotIntegrableError
     log_mass = partial(_log_product, base, log_weight, log_total)
-    law = Lattice(points, masses, (0.0, lumped), lumped, log_mass=log_mass, ends=base.support)
+    law = replace(
+        base,
+        points=points,
+        masses=masses,
+        lumped=(0.0, lumped),
+        relative_error=lumped,
+        log_mass=log_mass,
+    )
     return law, log_total
+
+
+def _find_peaks(base: Lattice, log_mass: LogWeight) -> tuple[float, float]:
+    """Return the highest peak, and how far from it others lie, perhaps across empty valleys."""
+    steps = np.unique(np.round(2 ** np.arange(0, 52, 0.01)))
+    listed = np.round(base.points - base.shift)
+    ends = np.round(np.array(base.support) - base.shift)
+    whole = np.r_[listed[0] - steps, listed[:: 1 + len(listed) // 2**16], listed[-1] + steps]
+    whole, new, logs = np.empty(0), np.unique(whole.clip(*ends)), np.empty(0)
+    for _ in range(12):  # Zoom in: a peak may be far narrower than the steps.
+        found = np.nan_to_num(log_mass(new + base.shift), nan=-np.inf, neginf=-np.inf)
+        whole, in_order = np.unique(np.append(whole, new), return_index=True)
+        logs = np.append(logs, found)[in_order]
+        padded = np.r_[-np.inf, logs, -np.inf]
+        peaks = np.flatnonzero((logs > padded[:-2]) & (logs >= padded[2:]))
+        peaks = peaks[np.argsort(-logs[peaks])[:64]]
+        low, high = whole[np.clip([peaks - 1, peaks + 1], 0, len(whole) - 1)]
+        new = np.setdiff1d(np.round(np.linspace(low, high, 65)), whole)
+        if not len(new):
+            break
+    if not len(peaks):
+        raise NoMassError
+    top = peaks[0]
+    distances = np.abs(whole[peaks] - whole[top])
+    is_listed = distances < MAX_REACH
+    # Ripples on a heavy tail are counted with that tail; a peak beyond a valley would be lost.
+    at_limit = logs[np.abs(np.abs(whole - whole[top]) / MAX_REACH - 0.75) < 0.25]
+    allowed = logs[top] - (14 if (at_limit > logs[top] + NEGLIGIBLE).any() else 30)
+    if abs(whole[top] - listed[0]) > 2**50 or (logs[peaks[~is_listed]] > allowed).any():
+        raise NotIntegrableError
+    matters = is_listed & (logs[peaks] >= logs[top] + NEGLIGIBLE)
+    return whole[top] + base.shift, 2 * distances[matters].max()
 
 
 @dataclass(frozen=True, eq=False)
