@@ -1,0 +1,126 @@
+"""Cut-points under the fitted normal model, on the marker's own scale."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ordinalstats import _display
+from ordinalstats._inputs.costs import as_costs, as_prevalences
+from ordinalstats._inputs.options import check_choice, preview
+from ordinalstats._typing import Direction, Floats
+from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.trinormal._estimate import Volume
+from ordinalstats.trinormal._moments import Moments
+from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Cutpoints:
+    """The best ordered thresholds under the normal model.
+
+    Attributes
+    ----------
+    thresholds : ndarray of shape (K - 1,)
+        On the marker's own scale, in class order: falling for a decreasing marker. Equal or
+        infinite ones mean that some class is never called.
+    standard_errors : ndarray of shape (K - 1,)
+        By the delta method; infinite for an infinite threshold.
+    true_class_fractions : ndarray of shape (K,)
+        The share of each class called rightly, under the model.
+    value, value_standard_error : float
+        Youden's index or the expected cost, and its standard error.
+    criterion : str
+    prevalences : ndarray or None
+        Those that weighed the costs.
+    order, direction, class_counts, notes
+        As in `ordinalstats.Estimate`.
+
+    Examples
+    --------
+    >>> from ordinalstats import trinormal
+    >>> round(trinormal.fit([1, 1, 1, 2, 2, 2], [1, 2, 3, 3, 4, 5]).cutpoints().value, 4)
+    0.6827
+    """
+
+    thresholds: Floats
+    standard_errors: Floats
+    true_class_fractions: Floats
+    value: float
+    value_standard_error: float
+    criterion: str
+    prevalences: Floats | None
+    order: tuple[Hashable, ...]
+    direction: Direction
+    class_counts: Mapping[Hashable, int]
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a row for each threshold, with the classes on either side of it."""
+        import pandas as pd
+
+        sides = {"lower": self.order[:-1], "upper": self.order[1:]}
+        return pd.DataFrame(
+            {**sides, "threshold": self.thresholds, "standard_error": self.standard_errors}
+        )
+
+    def __repr__(self) -> str:
+        number = _display.number
+        name = "Youden index" if self.criterion == "youden" else "expected cost"
+        fields = {
+            "classes": _display.counted_chain(self.class_counts),
+            "direction": self.direction,
+            "thresholds": ", ".join(f"{t:.5g}" for t in self.thresholds),
+            "standard errors": ", ".join(f"{e:.3g}" for e in self.standard_errors),
+            "true class fractions": ", ".join(map(number, self.true_class_fractions)),
+            name: f"{number(self.value)} (standard error {number(self.value_standard_error)})",
+        }
+        if self.prevalences is not None:
+            fields["prevalences"] = ", ".join(map(number, self.prevalences))
+        return _display.report("Normal-model cut-points", fields, self.notes)
+
+
+def find_cutpoints(
+    fitted: Volume, moments: Moments, criterion: str, costs: Any, prevalences: Any
+) -> Cutpoints:
+    """Optimise on the normal scale, and carry the thresholds and their errors back."""
+    check_choice("criterion", criterion, ("youden", "cost"))
+    transform, losses, shares = moments.transform, youden_losses(len(fitted.order)), None
+    if criterion == "cost":
+        shares = moments.sizes / moments.sizes.sum()
+        shares = shares if prevalences is None else as_prevalences(prevalences, fitted.order)
+        losses = shares[:, None] * as_costs(costs, fitted.order)
+    elif costs is not None or prevalences is not None:
+        raise InputError('costs and prevalences need criterion="cost".')
+    best = minimise_loss(moments.parameters, losses, transform.range)
+    keys, errors = transform.to_keys(best.thresholds), np.full(len(best.thresholds), np.inf)
+    for j in np.flatnonzero(np.isfinite(keys)):
+        # The way back to the marker's scale moves with an estimated power too.
+        error = moments.standard_error(best.threshold_gradients[j], -moments.drift(keys[j]))
+        errors[j] = error * transform.stretch(keys[j])
+    ends = np.concatenate([[-np.inf], keys, [np.inf]])
+    notes = []
+    if unused := [fitted.order[k] for k in np.flatnonzero(ends[1:] <= ends[:-1])]:
+        notes.append(
+            f"It is best never to call the class(es) {preview(unused)}, so some thresholds are "
+            "equal or infinite. The standard errors take that choice as fixed, and understate "
+            "the uncertainty."
+        )
+        _display.warn(notes[0], DegenerateDataWarning)
+    return Cutpoints(
+        thresholds=transform.sign * keys + 0.0,
+        standard_errors=errors,
+        true_class_fractions=best.true_class_fractions,
+        value=1 - best.loss if criterion == "youden" else best.loss,
+        value_standard_error=moments.standard_error(best.loss_gradient),
+        criterion=criterion,
+        prevalences=shares,
+        order=fitted.order,
+        direction=fitted.direction,
+        class_counts=fitted.class_counts,
+        notes=(*fitted.notes, *notes),
+    )

@@ -1,0 +1,136 @@
+"""Tests of a whole normal surface: against chance, or between paired markers."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+from scipy import linalg, special
+
+from ordinalstats import _display
+from ordinalstats._inputs.options import check_choice
+from ordinalstats._typing import Floats
+from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
+from ordinalstats.trinormal._estimate import Method
+from ordinalstats.trinormal._moments import Moments, welch
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SurfaceTest:
+    """A test on all the parameters of normal ROC surfaces.
+
+    Attributes
+    ----------
+    statistic : float
+        Wald's quadratic form.
+    degrees_of_freedom : int
+        The number of constraints tested: 4 for three classes and one or two markers.
+    pvalue : float
+    null : str
+        The hypothesis tested.
+    method : str
+        "auto" or "wald".
+    class_counts : mapping
+        The cases in each class, lowest class first.
+    notes : tuple of str
+        Cautions, which are printed too.
+
+    Examples
+    --------
+    >>> from ordinalstats import trinormal
+    >>> result = trinormal.fit([1] * 9 + [2] * 9 + [3] * 9, range(27))
+    >>> result.surface_test().degrees_of_freedom
+    4
+    """
+
+    statistic: float
+    degrees_of_freedom: int
+    pvalue: float
+    null: str
+    method: str
+    class_counts: Mapping[Hashable, int]
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        fields = {
+            "classes": _display.counted_chain(self.class_counts),
+            "statistic": f"{self.statistic:.4g} on {self.degrees_of_freedom} df ({self.method})",
+            "p": _display.pvalue(self.pvalue),
+        }
+        return _display.report(f"Normal-model test that {self.null}", fields, self.notes)
+
+
+def shape_parameters(parameters: Floats) -> Floats:
+    """Return (a, b, c, d) for three classes, and the like about the middle class for any K."""
+    means, deviations = parameters
+    middle = len(means) // 2
+    pairs = np.array([deviations[middle] / deviations, (means - means[middle]) / deviations])
+    return np.delete(pairs, middle, axis=1).T.ravel()
+
+
+def _even_parameters(parameters: Floats) -> Floats:
+    """Describe the same surface by terms that are nearer to normal and favour no class."""
+    means, deviations = parameters
+    gaps = np.diff(means) / np.sqrt(np.mean(deviations**2))
+    return np.array([np.diff(np.log(deviations)), gaps]).T.ravel()
+
+
+def run_surface_test(
+    markers: Sequence[Moments], method: Method, class_counts: Mapping[Hashable, int]
+) -> SurfaceTest:
+    """Test one marker against chance, or several against each other."""
+    check_choice("method", method, get_args(Method))
+    describe = _even_parameters if method == "auto" else shape_parameters
+    markers = [marker.unbiased if method == "auto" else marker for marker in markers]
+    values, jacobians = [], []
+    for marker in markers:
+        point, tested = marker.parameters, slice(1, None, 2) if marker.pooled else slice(None)
+        chance = describe(np.array([0 * point[0], 1 + 0 * point[1]]))
+        values.append((describe(point) - chance)[tested])
+        step = 1e-20 * point[1].min()  # A complex step differentiates without cancellation.
+        moves = 1j * step * np.eye(point.size).reshape(-1, *point.shape)
+        jacobians.append(np.array([describe(point + m).imag[tested] for m in moves]).T / step)
+    jacobian = linalg.block_diag(*jacobians)
+    covariance = np.block([[a.covariance(b) for b in markers] for a in markers])
+    covariance = jacobian @ covariance @ jacobian.T
+    between = np.diff(np.eye(len(markers)), axis=0) if len(markers) > 1 else np.eye(1)
+    contrasts = np.kron(between, np.eye(len(values[0])))
+    contrasts /= np.sqrt(contrasts**2 @ np.diag(covariance))[:, None]
+
+    variances, axes = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
+    varies, differences = variances > 1e-11, axes.T @ contrasts @ np.concatenate(values)
+    if (np.abs(differences[~varies]) > 1e-4).any():
+        raise DegenerateDataError(
+            "The surfaces differ in a way that has no estimated variance, as the markers are "
+            "perfectly correlated within classes. No p-value can be given."
+        )
+    rank, notes = int(varies.sum()), []
+    if not varies.all():
+        notes.append(
+            "Some markers are copies of each other within classes, up to scale, so "
+            f"{rank} of the {len(varies)} constraints can be tested."
+        )
+        _display.warn(notes[0], DegenerateDataWarning)
+    statistic = float((differences[varies] ** 2 / variances[varies]).sum())
+    return SurfaceTest(
+        statistic=statistic,
+        degrees_of_freedom=rank,
+        pvalue=_pvalue(statistic, rank, markers[0].sizes, method) if rank else 1.0,
+        null="the markers share one surface" if len(markers) > 1 else "all classes share one law",
+        method=method,
+        class_counts=class_counts,
+        notes=tuple(notes),
+    )
+
+
+def _pvalue(statistic: float, rank: int, sizes: Floats, method: Method) -> float:
+    if method == "wald":
+        return float(special.chdtrc(rank, statistic))
+    freedom = welch(1 / sizes, sizes)
+    left = freedom - rank + 1
+    if left <= 0:
+        raise DegenerateDataError(
+            f"Classes of {sizes.astype(int).tolist()} cases are too small to test {rank} "
+            "constraints at once."
+        )
+    return float(special.fdtrc(rank, left, statistic * left / (freedom * rank)))  # Hotelling.
