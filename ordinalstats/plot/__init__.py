@@ -2,14 +2,18 @@
 
 from ordinalstats.plot._curves import pairwise_curves
 from ordinalstats.plot._models import level_sets, likelihood_ratios
+from ordinalstats.plot._regions import bands, operating_region, region
 from ordinalstats.plot._scores import scores_by_class
 from ordinalstats.plot._surface import contour, surface
 
 __all__ = [
+    "bands",
     "contour",
     "level_sets",
     "likelihood_ratios",
+    "operating_region",
     "pairwise_curves",
+    "region",
     "scores_by_class",
     "surface",
 ]
