@@ -1,0 +1,7 @@
+"""Sample sizes, interval widths and power, before a study is run."""
+
+from ordinalstats.planning._empirical import from_model, from_pilot
+from ordinalstats.planning._normal import from_normal
+from ordinalstats.planning._plan import Plan, SampleSize
+
+__all__ = ["Plan", "SampleSize", "from_model", "from_normal", "from_pilot"]

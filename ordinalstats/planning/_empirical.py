@@ -1,0 +1,166 @@
+"""Plans for the empirical VUS, from the placements under a model or in pilot data."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from math import factorial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs.options import preview
+from ordinalstats._inputs.sample import as_samples
+from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
+from ordinalstats.errors import DegenerateDataError, InputError
+from ordinalstats.models import Model
+from ordinalstats.models._rules import Rule
+from ordinalstats.planning._forecasts import Empirical, Wald
+from ordinalstats.planning._plan import Plan
+from ordinalstats.roc._chain import link_classes, placements
+
+_POINTS = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class _Marker:
+    """A marker's VUS, and for each class the placement of each case."""
+
+    value: float
+    placements: list[Floats]
+
+
+def from_model(
+    model: Model, rule: Rule | None = None, *, versus: Rule | None = None, rng: Seed = 0
+) -> Plan:
+    """Plan a study that `ordinalstats.vus` or `ordinalstats.compare` will analyse.
+
+    Parameters
+    ----------
+    model : ordinalstats.models.Model
+    rule : callable or array_like of shape (d,), optional
+        The marker, as in `Model.surface`. By default the feature of a model that has only one.
+    versus : callable or array_like of shape (d,), optional
+        A second marker on the same cases. The plan is then for the first VUS less the second.
+    rng : int or numpy.random.Generator
+        The scrambling of the 65,536 quasi-random points a class that give the variances.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> from ordinalstats.models import Gaussian
+    >>> model = Gaussian([[0, 0], [1, 0.7], [2, 1.4]], [[1, 0.6], [0.6, 1]])
+    >>> from_model(model, [1, 0], versus=[0, 1]).value > 0.1
+    True
+    """
+    if not isinstance(model, Model):
+        raise InputError(f"model must come from ordinalstats.models, not be {model!r:.80}.")
+    if rule is None and model.n_features > 1:
+        raise InputError(f"The model has {model.n_features} features; pass the rule to study.")
+    generator = np.random.default_rng(rng)
+    drawn = [model._quasi_sample(k, _POINTS, generator) for k in range(model.n_classes)]
+    weights, markers = [w / w.sum() for _, w in drawn], []
+    for each in [[1] if rule is None else rule, *([] if versus is None else [versus])]:
+        marker = _place([model._function(each)(X) for X, _ in drawn], weights)
+        markers.append(_Marker(float(model.surface(each).vus), marker.placements))
+    return _plan(markers, weights, np.ones(model.n_classes), model.order, ())
+
+
+def from_pilot(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    versus: ArrayLike | None = None,
+    order: Order = None,
+    direction: Direction = "increasing",
+    versus_direction: Direction | None = None,
+    nan_policy: NanPolicy = "raise",
+) -> Plan:
+    """Plan as `from_model` does, taking a pilot study's VUS and variances as the truth.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy
+        As in `ordinalstats.vus_score`.
+    versus : array_like of shape (n,), optional
+        A second marker on the same cases. The plan is then for the first VUS less the second.
+    versus_direction : {"increasing", "decreasing"}, optional
+        That of ``versus``, if it is not ``direction``.
+
+    Returns
+    -------
+    Plan
+
+    Examples
+    --------
+    >>> plan = from_pilot([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+    >>> round(plan.value, 4), round(plan.standard_error(3), 4)
+    (0.5556, 0.2722)
+    """
+    columns = {"y_score": (y_score, direction)}
+    if versus is not None:
+        columns["versus"] = (versus, versus_direction or direction)
+    elif versus_direction is not None:
+        raise InputError("versus_direction needs a second marker; pass versus too.")
+    samples = as_samples(y_true, columns, order=order, nan_policy=nan_policy)
+    cases = samples[0].cases
+    if lone := [label for label, count in cases.class_counts.items() if count < 2]:
+        raise DegenerateDataError(
+            f"The class(es) {preview(lone)} have one case only, which shows nothing of how they "
+            "vary. Plan from a model instead."
+        )
+    sizes = np.array(list(cases.class_counts.values()))
+    weights = [np.full(size, 1 / size) for size in sizes]
+    markers = [_place([s.keys[rows] for rows in cases.rows_by_class], weights) for s in samples]
+    dropped = f" ({cases.n_dropped} more were dropped)" if cases.n_dropped else ""
+    note = f"A pilot of {sizes.sum()} cases{dropped} is taken as the truth, without its own error."
+    return _plan(markers, weights, sizes / (sizes - 1), cases.order, (note,))
+
+
+def _place(keys: Sequence[Floats], weights: Sequence[Floats]) -> _Marker:
+    levels, rows = zip(*(np.unique(part, return_inverse=True) for part in keys), strict=True)
+    masses = [np.bincount(at, w) for at, w in zip(rows, weights, strict=True)]
+    by_level = placements(link_classes(levels), masses)
+    by_case = [values[at] for values, at in zip(by_level, rows, strict=True)]
+    return _Marker(float(by_level[0] @ masses[0]), by_case)
+
+
+def _plan(
+    markers: Sequence[_Marker],
+    weights: Sequence[Floats],
+    corrections: Floats,
+    order: tuple[Hashable, ...],
+    notes: tuple[str, ...],
+) -> Plan:
+    first, paired = markers[0], len(markers) > 1
+    terms = first.placements
+    if paired:
+        terms = [a - b for a, b in zip(terms, markers[1].placements, strict=True)]
+    pairs = list(zip(terms, weights, strict=True))
+    variances = corrections * np.array([(t - t @ w) ** 2 @ w for t, w in pairs])
+    if np.sqrt(variances.max()) <= 1e-10 * first.value:
+        raise DegenerateDataError(
+            "The estimate shows no variance to plan from: the classes are perfectly separated, "
+            "the scores are constant, or the two markers rank the cases alike."
+        )
+    if paired:
+        return Plan(
+            quantity="difference of two paired empirical VUS",
+            method="wald",
+            order=order,
+            null=0.0,
+            notes=notes,
+            _forecast=Wald(first.value - markers[1].value, variances),
+            _range=(-1, 1),
+        )
+    laws = [np.array([np.sort(t), w[t.argsort()].cumsum()]) for t, w in pairs]
+    return Plan(
+        quantity="empirical VUS",
+        method="auto",
+        order=order,
+        null=1 / factorial(len(order)),
+        notes=notes,
+        _forecast=Empirical(first.value, variances, laws),
+        _range=(0, 1),
+    )

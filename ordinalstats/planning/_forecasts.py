@@ -1,0 +1,157 @@
+"""The width and power that each kind of interval is expected to have at given class sizes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import optimize, special
+
+from ordinalstats._typing import Floats
+from ordinalstats.inference._design import Spread
+from ordinalstats.inference._limits import AutoLimits, Limits, student_quantile
+from ordinalstats.trinormal._estimate import probit_limits
+from ordinalstats.trinormal._moments import welch
+from ordinalstats.trinormal._volume import normal_density
+
+_QUANTILES = (np.arange(24) + 0.5) / 24
+_EDGE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast(ABC):
+    """An estimate of ``value`` whose variance is the sum of ``class_variances / sizes``."""
+
+    value: float
+    class_variances: Floats
+
+    def standard_error(self, sizes: Floats) -> float:
+        """Return the large-sample standard error."""
+        return float(np.sqrt((self.class_variances / sizes).sum()))
+
+    def freedom(self, sizes: Floats) -> float:
+        """Return its degrees of freedom."""
+        return welch(self.class_variances / sizes, sizes)
+
+    @abstractmethod
+    def width(self, sizes: Floats, z: float) -> float:
+        """Return the mean width of the interval whose tails are those of the normal quantile z."""
+
+    @abstractmethod
+    def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
+        """Return the chance that it lies wholly above (side 1) or below (-1) the null value."""
+
+
+class Wald(Forecast):
+    """The estimate -/+ z standard errors."""
+
+    def width(self, sizes: Floats, z: float) -> float:
+        """Return the width."""
+        return 2 * z * self.standard_error(sizes)
+
+    def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
+        """Return the power on one side."""
+        return float(special.ndtr(side * (self.value - null) / self.standard_error(sizes) - z))
+
+
+class Probit(Forecast):
+    """The default interval of a normal model's VUS."""
+
+    def width(self, sizes: Floats, z: float) -> float:
+        """Average the width over the law of the estimate."""
+        centre, error = self._on_probit_scale(sizes)
+        reach = student_quantile(z, self.freedom(sizes)) * error
+        low, high = special.ndtr((centre + np.array([-reach, reach])) / np.hypot(1, error))
+        return float(high - low)
+
+    def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
+        """Return the power on one side."""
+        return _exclusion_through_limits(
+            lambda estimate: probit_limits(
+                estimate, self.error_at(estimate, sizes), self.freedom(sizes), z
+            ),
+            self._law(sizes),
+            null,
+            side,
+        )
+
+    def error_at(self, estimate: float, sizes: Floats) -> float:
+        """Return the standard error that goes with an estimate: it shrinks towards 0 and 1."""
+        return float(self._on_probit_scale(sizes)[1] * normal_density(special.ndtri(estimate)))
+
+    def _on_probit_scale(self, sizes: Floats) -> tuple[float, float]:
+        centre = special.ndtri(self.value)
+        return centre, float(self.standard_error(sizes) / normal_density(centre))
+
+    def _law(self, sizes: Floats) -> Callable[[float], float]:
+        centre, error = self._on_probit_scale(sizes)
+        return lambda estimate: special.ndtr((special.ndtri(estimate) - centre) / error)
+
+
+@dataclass(frozen=True, eq=False)
+class Empirical(Probit):
+    """The default interval of the empirical VUS, whose law is taken to be a beta law."""
+
+    placements: Sequence[Floats]  # For each class: rising placements, and their running mass.
+
+    def width(self, sizes: Floats, z: float) -> float:
+        """Average the width over the law of the estimate."""
+        estimates = np.clip(special.betaincinv(*self._shapes(sizes), _QUANTILES), _EDGE, 1 - _EDGE)
+        return float(np.diff([self._limits(sizes, z, e) for e in estimates]).mean())
+
+    def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
+        """Return the power on one side."""
+        law = partial(special.betainc, *self._shapes(sizes))
+        return _exclusion_through_limits(partial(self._limits, sizes, z), law, null, side)
+
+    def error_at(self, estimate: float, sizes: Floats) -> float:
+        """Return the placement standard error, which counts the pairs' variance twice."""
+        excess = 2 * self._pair_variance(sizes) / self.standard_error(sizes) ** 2
+        return super().error_at(estimate, sizes) * (1 + excess) ** 0.5
+
+    def _pair_variance(self, sizes: Floats) -> float:
+        """Charge neighbouring pairs with what single classes leave of one tuple's variance.
+
+        That is exact for two classes without ties, and otherwise tends to err upwards.
+        """
+        left = max(self.value * (1 - self.value) - self.class_variances.sum(), 0)
+        return float(left * np.mean(1 / sizes[1:] / sizes[:-1]))
+
+    def _shapes(self, sizes: Floats) -> tuple[float, float]:
+        variance = self.standard_error(sizes) ** 2 + self._pair_variance(sizes)
+        total = max(self.value * (1 - self.value) / variance - 1, 0.01)
+        return self.value * total, (1 - self.value) * total
+
+    def _limits(self, sizes: Floats, z: float, estimate: float) -> Limits:
+        n_classes, tops = len(sizes), np.ones(len(sizes))
+        if n_classes > 2:  # The best placement that a sample of this size typically shows.
+            pairs = zip(self.placements, sizes, strict=True)
+            tops = np.array([np.interp(n / (n + 1), mass, values) for (values, mass), n in pairs])
+        limits = AutoLimits(
+            estimate=estimate,
+            spread=Spread(
+                deviation=self.error_at(estimate, sizes),
+                degrees_of_freedom=self.freedom(sizes),
+                sizes=sizes,
+            ),
+            is_product=n_classes > 2,
+            at_stake=np.full(n_classes, estimate),
+            to_gain=np.maximum(tops - self.value, 0) * (1 - estimate) / (1 - self.value),
+        )
+        return limits(z)
+
+
+def _exclusion_through_limits(
+    limits: Callable[[float], Limits], law: Callable[[float], float], null: float, side: int
+) -> float:
+    """Find the estimate whose limit is the null value, and return the mass beyond it."""
+
+    def gap(estimate: float) -> float:
+        return limits(estimate)[side < 0] - null
+
+    if gap(_EDGE) >= 0 or gap(1 - _EDGE) <= 0:
+        below = float(gap(1 - _EDGE) <= 0)
+    else:
+        below = float(law(optimize.brentq(gap, _EDGE, 1 - _EDGE)))
+    return below if side < 0 else 1 - below

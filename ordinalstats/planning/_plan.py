@@ -1,0 +1,319 @@
+"""Questions about a future study, in both directions: from sizes, and to sizes."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import optimize, special
+
+from ordinalstats import _display
+from ordinalstats._inputs.options import as_finite, check_choice, check_proportion, preview
+from ordinalstats._typing import Alternative, Floats
+from ordinalstats.errors import InputError
+from ordinalstats.planning._forecasts import Forecast
+
+_SMALLEST_CLASS = 2
+_LARGEST_CLASS = 1e9
+_SMALL_CLASS = 10
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class SampleSize:
+    """The class sizes that meet a goal.
+
+    Attributes
+    ----------
+    class_counts : mapping
+        The cases needed in each class, rounded up; lowest class first.
+    unrounded : ndarray of shape (K,)
+    goal : str
+    achieved : float
+        The width or power predicted at ``class_counts``.
+    notes : tuple of str
+        Cautions, which are printed too.
+
+    Examples
+    --------
+    >>> from ordinalstats import planning
+    >>> planning.from_normal([0, 1, 2], 1).size_for_width(0.2).achieved < 0.2
+    True
+    """
+
+    class_counts: Mapping[Hashable, int]
+    unrounded: Floats
+    goal: str
+    achieved: float
+    notes: tuple[str, ...]
+
+    @property
+    def total(self) -> int:
+        """The cases needed in all."""
+        return sum(self.class_counts.values())
+
+    def __repr__(self) -> str:
+        fields = {
+            "classes": _display.counted_chain(self.class_counts),
+            "goal": self.goal,
+            "predicted": f"{self.achieved:.4g}",
+        }
+        return _display.report(f"Sample size {self.total}", fields, self.notes)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Plan:
+    """What is assumed of a future study; from `from_model`, `from_pilot` or `from_normal`.
+
+    Attributes
+    ----------
+    quantity : str
+        What will be estimated.
+    method : str
+        The interval, and the test that goes with it.
+    order : tuple
+        The classes from lowest to highest.
+    null : float or None
+        What `power` tests by default: chance for a VUS, and 0 for a difference.
+    notes : tuple of str
+        Cautions, which are printed too.
+
+    Examples
+    --------
+    >>> from ordinalstats import planning
+    >>> planning.from_normal([0, 1, 2], 1)
+    Plan for the normal-model VUS
+      classes        1 < 2 < 3
+      assumed value  0.5362
+      method         auto
+    """
+
+    quantity: str
+    method: str
+    order: tuple[Hashable, ...]
+    null: float | None
+    notes: tuple[str, ...] = ()
+    _forecast: Forecast
+    _range: tuple[float, float]
+
+    @property
+    def value(self) -> float:
+        """The true value of the quantity, as assumed."""
+        return self._forecast.value
+
+    def standard_error(self, sizes: ArrayLike) -> float:
+        """Return the large-sample standard error, given one size for all classes or K sizes.
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> round(planning.from_normal([0, 1, 2], 1).standard_error([100, 30, 10]), 2)
+        0.07
+        """
+        return self._forecast.standard_error(self._sizes(sizes))
+
+    def width(self, sizes: ArrayLike, *, confidence_level: float = 0.95) -> float:
+        """Return the interval's mean full width, given one size for all classes or K sizes.
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> round(planning.from_normal([0, 1, 2], 1).width(50), 1)
+        0.2
+        """
+        tail = (1 - check_proportion("confidence_level", confidence_level)) / 2
+        return self._forecast.width(self._sizes(sizes), -special.ndtri(tail))
+
+    def power(
+        self,
+        sizes: ArrayLike,
+        *,
+        null: float | None = None,
+        alpha: float = 0.05,
+        alternative: Alternative = "two-sided",
+    ) -> float:
+        """Return the chance of rejecting a null value.
+
+        Parameters
+        ----------
+        sizes : int or array_like of shape (K,)
+            The cases in each class.
+        null : float, optional
+            The value to beat; by default the plan's ``null``.
+        alpha : float
+            The level of the test.
+        alternative : {"two-sided", "greater", "less"}
+            "greater" seeks evidence that the truth is above ``null``.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> planning.from_normal([0, 1, 2], 1).power(100, null=0.4) > 0.9
+        True
+        """
+        check_choice("alternative", alternative, get_args(Alternative))
+        sides = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
+        z = -special.ndtri(check_proportion("alpha", alpha) / len(sides))
+        if z <= 0:
+            raise InputError(f"A one-sided alpha must be below 0.5, not {alpha!r}.")
+        counts, value = self._sizes(sizes), self._null(null)
+        return min(sum(self._forecast.exclusion(counts, z, value, side) for side in sides), 1.0)
+
+    def size_for_width(
+        self,
+        width: float,
+        *,
+        confidence_level: float = 0.95,
+        allocation: ArrayLike | Literal["equal", "optimal"] = "equal",
+    ) -> SampleSize:
+        """Return the class sizes at which the interval has a given mean width.
+
+        Parameters
+        ----------
+        width : float
+            The upper limit less the lower: twice the margin.
+        confidence_level : float
+        allocation : {"equal", "optimal"} or array_like of shape (K,)
+            The classes' relative sizes. "optimal" gives the least variance for the total.
+
+        Returns
+        -------
+        SampleSize
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> needed = planning.from_normal([0, 1, 2], 1).size_for_width(0.2, allocation=[2, 1, 1])
+        >>> (needed.unrounded / needed.unrounded[1]).tolist()
+        [2.0, 1.0, 1.0]
+        """
+        target = as_finite("width", width)
+        if target.ndim or not 0 < target < self._range[1] - self._range[0]:
+            raise InputError(
+                f"width must be one positive number, below the range of the {self.quantity}; "
+                f"not {width!r}."
+            )
+        level = check_proportion("confidence_level", confidence_level)
+        return self._solve(
+            lambda sizes: self.width(sizes, confidence_level=level),
+            lambda predicted: width - predicted,
+            allocation,
+            f"mean width {width:g} of the {_display.percent(level)} interval",
+        )
+
+    def size_for_power(
+        self,
+        power: float = 0.8,
+        *,
+        null: float | None = None,
+        alpha: float = 0.05,
+        alternative: Alternative = "two-sided",
+        allocation: ArrayLike | Literal["equal", "optimal"] = "equal",
+    ) -> SampleSize:
+        """Return the class sizes at which the test has a given power.
+
+        Parameters
+        ----------
+        power : float
+        null, alpha, alternative
+            As in `power`.
+        allocation
+            As in `size_for_width`.
+
+        Returns
+        -------
+        SampleSize
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> planning.from_normal([0, 1, 2], 1).size_for_power(0.9, null=0.4).achieved >= 0.9
+        True
+        """
+        target, value = check_proportion("power", power), self._null(null)
+        wrong_side = "less" if self.value > value else "greater"
+        if self.value == value or alternative == wrong_side:
+            raise InputError(
+                f"The assumed value {self.value:.4g} is not in the {alternative!r} alternative "
+                f"to {value:.4g}, so no sample size gives power."
+            )
+        return self._solve(
+            lambda sizes: self.power(sizes, null=value, alpha=alpha, alternative=alternative),
+            lambda predicted: predicted - target,
+            allocation,
+            f"power {target:g} against {value:.4g} ({alternative}, alpha {alpha})",
+        )
+
+    def __repr__(self) -> str:
+        fields = {
+            "classes": _display.chain(self.order),
+            "assumed value": _display.number(self.value),
+            "method": self.method,
+        }
+        return _display.report(f"Plan for the {self.quantity}", fields, self.notes)
+
+    def _solve(
+        self,
+        predict: Callable[[Floats], float],
+        surplus: Callable[[float], float],
+        allocation: Any,
+        goal: str,
+    ) -> SampleSize:
+        shares = self._shares(allocation)
+
+        def sizes_at(largest: float) -> Floats:
+            return np.maximum(largest * shares, _SMALLEST_CLASS)
+
+        def surplus_at(largest: float) -> float:
+            return surplus(predict(sizes_at(largest)))
+
+        largest = float(_SMALLEST_CLASS)
+        while surplus_at(largest) < 0:
+            largest *= 2
+            if largest > _LARGEST_CLASS:
+                raise InputError(f"No study of up to 10**9 cases a class reaches {goal}.")
+        if largest > _SMALLEST_CLASS:
+            largest = optimize.brentq(surplus_at, largest / 2, largest, rtol=1e-10)
+        counts = np.ceil(sizes_at(largest))
+        small = f"With fewer than {_SMALL_CLASS} cases in a class the prediction is rough."
+        return SampleSize(
+            class_counts=dict(zip(self.order, map(int, counts), strict=True)),
+            unrounded=sizes_at(largest),
+            goal=f"{goal}, for the {self.quantity}",
+            achieved=predict(counts),
+            notes=(*self.notes, small) if counts.min() < _SMALL_CLASS else self.notes,
+        )
+
+    def _shares(self, allocation: Any) -> Floats:
+        if isinstance(allocation, str):
+            check_choice("allocation", allocation, ("equal", "optimal"))
+            shares = self._forecast.class_variances ** (0.5 if allocation == "optimal" else 0)
+        else:
+            shares = as_finite("allocation", allocation)
+            if shares.shape != (len(self.order),) or (shares <= 0).any():
+                raise InputError(
+                    f"allocation needs a positive number for each of the {len(self.order)} "
+                    f"classes, not {preview(shares.flat)}."
+                )
+        return shares / shares.max()
+
+    def _sizes(self, sizes: ArrayLike) -> Floats:
+        counts = as_finite("sizes", sizes)
+        if counts.shape not in ((), (len(self.order),)) or (counts < _SMALLEST_CLASS).any():
+            raise InputError(
+                f"sizes must be one size for all classes, or {len(self.order)} sizes, each at "
+                f"least {_SMALLEST_CLASS}; not {preview(counts.flat)}."
+            )
+        return np.broadcast_to(counts, len(self.order))
+
+    def _null(self, null: float | None) -> float:
+        if null is None and self.null is None:
+            raise InputError(f"The {self.quantity} has no default null value; pass null=.")
+        value, (low, high) = as_finite("null", self.null if null is None else null), self._range
+        if value.ndim or not low < value < high:
+            raise InputError(f"null must lie strictly between {low:g} and {high:g}, not {null!r}.")
+        return float(value)
