@@ -13,7 +13,7 @@ from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.models import Model
 from ordinalstats.models._rules import Rule
-from ordinalstats.planning._forecasts import Empirical, Wald
+from ordinalstats.planning._forecasts import Empirical, Paired
 from ordinalstats.planning._plan import Plan
 from ordinalstats.roc._chain import link_classes, placements
 
@@ -26,6 +26,7 @@ class _Marker:
 
     value: float
     placements: list[Floats]
+    keys: Sequence[Floats]
 
 
 def from_model(
@@ -63,7 +64,7 @@ def from_model(
     weights, markers = [w / w.sum() for _, w in drawn], []
     for each in [[1] if rule is None else rule, *([] if versus is None else [versus])]:
         marker = _place([model._function(each)(X) for X, _ in drawn], weights)
-        markers.append(_Marker(float(model.surface(each).vus), marker.placements))
+        markers.append(_Marker(float(model.surface(each).vus), marker.placements, marker.keys))
     return _plan(markers, weights, np.ones(model.n_classes), model.order, ())
 
 
@@ -123,7 +124,18 @@ def _place(keys: Sequence[Floats], weights: Sequence[Floats]) -> _Marker:
     masses = [np.bincount(at, w) for at, w in zip(rows, weights, strict=True)]
     by_level = placements(link_classes(levels), masses)
     by_case = [values[at] for values, at in zip(by_level, rows, strict=True)]
-    return _Marker(float(by_level[0] @ masses[0]), by_case)
+    return _Marker(float(by_level[0] @ masses[0]), by_case, keys)
+
+
+def _tuple_variance(markers: Sequence[_Marker], weights: Sequence[Floats]) -> float:
+    """Return about the variance of the markers' difference on one case from each class."""
+    generator = np.random.default_rng(0)  # Fixed, so that the same pilot gives the same plan.
+    rows = [generator.choice(len(w), _POINTS, p=w) for w in weights]
+    credits = []
+    for marker in markers:
+        keys = np.array([part[at] for part, at in zip(marker.keys, rows, strict=True)])
+        credits.append(((keys[1:] > keys[:-1]) + (keys[1:] == keys[:-1]) / 2).prod(axis=0))
+    return float(np.var(credits[0] - credits[1]))
 
 
 def _plan(
@@ -151,7 +163,9 @@ def _plan(
             order=order,
             null=0.0,
             notes=notes,
-            _forecast=Wald(first.value - markers[1].value, variances),
+            _forecast=Paired(
+                first.value - markers[1].value, variances, _tuple_variance(markers, weights)
+            ),
             _range=(-1, 1),
         )
     laws = [np.array([np.sort(t), w[t.argsort()].cumsum()]) for t, w in pairs]

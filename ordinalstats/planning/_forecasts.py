@@ -55,6 +55,31 @@ class Wald(Forecast):
         return float(special.ndtr(side * (self.value - null) / self.standard_error(sizes) - z))
 
 
+@dataclass(frozen=True, eq=False)
+class Paired(Forecast):
+    """The Wald interval of a difference of two empirical VUS.
+
+    For similar markers the single classes explain little of one tuple's variance. The rest is
+    charged to neighbouring pairs, which the placement standard error counts twice.
+    """
+
+    tuple_variance: float
+
+    def width(self, sizes: Floats, z: float) -> float:
+        """Return the width."""
+        return 2 * z * self._error(sizes, 2)
+
+    def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
+        """Return the power on one side."""
+        surplus = side * (self.value - null) - z * self._error(sizes, 2)
+        return float(special.ndtr(surplus / self._error(sizes, 1)))
+
+    def _error(self, sizes: Floats, times: int) -> float:
+        left = max(self.tuple_variance - self.class_variances.sum(), 0)
+        pairs = left * np.mean(1 / sizes[1:] / sizes[:-1])
+        return float(np.sqrt(self.standard_error(sizes) ** 2 + times * pairs))
+
+
 class Probit(Forecast):
     """The default interval of a normal model's VUS."""
 

@@ -1,0 +1,106 @@
+"""Coverage of the normal model's intervals, and the level of its tests."""
+
+import warnings
+
+import numpy as np
+from scipy import special
+
+from benchmarks import _publish
+from ordinalstats import trinormal
+from ordinalstats.errors import OrdinalStatsWarning
+from ordinalstats.models import Gaussian
+from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
+
+RUNS = 1000
+METHODS = ("auto", "wald")
+Z = special.ndtri(0.975)
+
+
+def covers(interval, truth):
+    return interval.low <= truth <= interval.high
+
+
+def shares(outcomes):
+    return [f"{share:.3f}" for share in np.mean(outcomes, axis=0)]
+
+
+def coverage(rng):
+    rows = []
+    for sizes, gap, deviations, box_cox in [
+        ((10, 10), 3, (1, 1), False),
+        ((5, 5, 5), 2, (1, 1, 1), False),
+        ((10, 10, 10), 0, (1, 1, 1), False),
+        ((10, 10, 10), 1, (1, 1, 1), False),
+        ((10, 10, 10), 4, (1, 1, 1), False),
+        ((100, 30, 10), 3, (1, 1.5, 2), False),
+        ((50, 50, 50), 2.5, (1, 1, 1), False),
+        ((10,) * 5, 2, (1,) * 5, False),
+        ((20, 20, 20), 1, (1, 1, 1), True),
+        ((20, 20, 20), 3, (1, 1, 1), True),
+    ]:
+        means, y = gap * np.arange(len(sizes)), np.repeat(range(len(sizes)), sizes)
+        surface, outcomes = Gaussian(means, np.square(deviations)).surface([1]), []
+        has_partial = len(sizes) == 3 and gap > 0
+        part = has_partial and surface.partial_vus(0.5, 0.5)
+        for _ in range(RUNS):
+            x = rng.normal(means[y], np.take(deviations, y))
+            fit = trinormal.fit(y, np.exp(x / 2) if box_cox else x, box_cox=box_cox)
+            outcomes.append(
+                [covers(fit.confidence_interval(method=m), surface.vus) for m in METHODS]
+            )
+            if has_partial:
+                outcomes[-1].append(covers(fit.partial_vus(0.5, 0.5).confidence_interval(), part))
+        scores = "log-normal, Box–Cox" if box_cox else "normal"  # noqa: RUF001
+        rows.append([sizes, scores, f"{surface.vus:.3f}", *[*shares(outcomes), "-"][:3]])
+    header = ["Class sizes", "Scores", "True VUS", "auto", "wald", "Partial VUS, auto"]
+    _publish.table("trinormal-coverage", header, rows)
+
+
+def cutpoints(rng):
+    rows, means = [], np.array([0, 1.5, 3])
+    best = minimise_loss(np.array([means, np.ones(3)]), youden_losses(3))
+    for size, box_cox in [(20, False), (100, False), (50, True)]:
+        y, outcomes, observe = np.repeat(range(3), size), [], np.exp if box_cox else np.array
+        for _ in range(RUNS):
+            found = trinormal.fit(y, observe(rng.normal(means[y])), box_cox=box_cox).cutpoints()
+            errors = np.append(
+                found.thresholds - observe(best.thresholds), found.value + best.loss - 1
+            )
+            outcomes.append(
+                abs(errors) <= Z * np.append(found.standard_errors, found.value_standard_error)
+            )
+        rows.append([size, "yes" if box_cox else "no", *shares(outcomes)])
+    header = ["A class", "Power estimated", "First cut", "Second cut", "Youden's index"]
+    _publish.table("trinormal-cutpoints", header, rows)
+
+
+def levels(rng):
+    rows = []
+    for sizes, gap, correlation, box_cox in [
+        ((20, 20, 20), 1, 0.0, False),
+        ((20, 20, 20), 1, 0.9, False),
+        ((20, 20, 20), 2.5, 0.9, False),
+        ((100, 30, 10), 1, 0.5, False),
+        ((20, 20, 20), 1, 0.9, True),
+    ]:
+        y, outcomes, observe = np.repeat(range(3), sizes), [], np.exp if box_cox else np.array
+        for _ in range(RUNS):
+            noise = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], len(y)).T
+            markers = dict(zip("ab", observe(gap * y + noise), strict=True))
+            useless = trinormal.fit(y, observe(noise[0]), box_cox=box_cox)
+            tests = [trinormal.compare(y, markers, box_cox=box_cox)]
+            tests += [
+                trinormal.compare_surfaces(y, markers, box_cox=box_cox, method=m) for m in METHODS
+            ]
+            tests += [useless.surface_test(method=m) for m in METHODS]
+            outcomes.append([test.pvalue < 0.05 for test in tests])
+        rows.append([sizes, gap, correlation, "yes" if box_cox else "no", *shares(outcomes)])
+    header = ["Class sizes", "Gap", "Correlation", "Power estimated", "`compare`"]
+    header += [f"`{test}`, {m}" for test in ("compare_surfaces", "surface_test") for m in METHODS]
+    _publish.table("trinormal-levels", header, rows)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", OrdinalStatsWarning)
+    for seed, study in enumerate([coverage, cutpoints, levels]):
+        study(np.random.default_rng(seed))
