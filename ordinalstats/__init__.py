@@ -12,33 +12,59 @@ from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
 from ordinalstats.roc._surface import ROCSurface
 
 if _TYPE_CHECKING:
-    from ordinalstats import models, plot
+    from ordinalstats import models, planning, plot, rankers, trinormal
+    from ordinalstats.inference._bands import CurveBands, curve_bands
+    from ordinalstats.inference._compare import compare, compare_independent
+    from ordinalstats.inference._comparison import Comparison
+    from ordinalstats.inference._cutpoint_bootstrap import CutpointBootstrap
+    from ordinalstats.inference._cutpoints import Cutpoints, cutpoints
     from ordinalstats.inference._estimate import Estimate, Interval
-    from ordinalstats.inference._vus import vus
+    from ordinalstats.inference._mlr_test import MLRTest, mlr_test
+    from ordinalstats.inference._operating_region import OperatingRegion, operating_region
+    from ordinalstats.inference._region import ConfidenceRegion, confidence_region
+    from ordinalstats.inference._vus import VUSEstimate, vus
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
+    "ConfidenceRegion",
+    "CurveBands",
+    "CutpointBootstrap",
+    "Cutpoints",
     "Estimate",
     "Interval",
+    "MLRTest",
+    "OperatingRegion",
     "ROCCurve",
     "ROCSurface",
+    "VUSEstimate",
     "classifier_surface",
+    "compare",
+    "compare_independent",
     "concordance_score",
+    "confidence_region",
+    "curve_bands",
+    "cutpoints",
     "errors",
     "kendall_agreement",
     "make_vus_scorer",
     "mean_pairwise_auc_score",
+    "mlr_test",
     "models",
+    "operating_region",
+    "planning",
     "plot",
+    "rankers",
     "roc_surface",
+    "trinormal",
     "vus",
     "vus_score",
     "vus_scorer",
 ]
 
 # These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {"models", "planning", "plot", "trinormal"}
+_SUBPACKAGES = {"models", "planning", "plot", "rankers", "trinormal"}
 _INFERENCE = {
     "Estimate": "_estimate",
     "Interval": "_estimate",
