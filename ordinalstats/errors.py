@@ -8,6 +8,7 @@ __all__ = [
     "ClassOrderError",
     "DegenerateDataError",
     "DegenerateDataWarning",
+    "FitWarning",
     "InputError",
     "MissingValueError",
     "NoOptimalRuleError",
@@ -62,6 +63,10 @@ class OrdinalStatsWarning(UserWarning):
 
 class AccuracyWarning(OrdinalStatsWarning):
     """A numerical result has fewer correct digits than usual."""
+
+
+class FitWarning(OrdinalStatsWarning):
+    """A model met separation, collinear or constant columns, or did not converge."""
 
 
 class DegenerateDataWarning(OrdinalStatsWarning):

@@ -21,7 +21,7 @@ class _VUSScorer:
 
     def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
         order = self._class_order(estimator, y_true)
-        scores = _ranking_scores(estimator, X, order)
+        scores = ranking_scores(estimator, X, order)
         return vus_score(y_true, scores, order=order, sample_weight=sample_weight)
 
     def __repr__(self) -> str:
@@ -42,7 +42,7 @@ class _VUSScorer:
     def _class_order(self, estimator: Any, y_true: Any) -> tuple[Hashable, ...]:
         labels = as_column(y_true, "y_true")
         complete_rows([labels], "raise")
-        declared = self.order or getattr(_final_step(estimator), "order", None)
+        declared = self.order or declared_order(estimator)
         order = encode_labels(labels, declared)[0]
         absent = [label for label in getattr(estimator, "classes_", ()) if label not in order]
         if absent:
@@ -56,8 +56,9 @@ class _VUSScorer:
 def make_vus_scorer(*, order: Order = None) -> Any:
     """Make a scikit-learn scorer for the VUS; ``vus_scorer`` is the one with no ``order``.
 
-    It ranks cases by the first that the estimator has of: ``score_samples``; the expected class
-    rank under ``predict_proba``; a two-class ``decision_function``; a regressor's ``predict``.
+    It ranks cases by the first that the estimator has of: ``score_samples``; a two-class
+    ``decision_function``; the expected class rank under ``predict_proba``; a regressor's
+    ``predict``.
 
     Parameters
     ----------
@@ -85,23 +86,29 @@ def make_vus_scorer(*, order: Order = None) -> Any:
 vus_scorer = make_vus_scorer()
 
 
+def declared_order(estimator: Any) -> Order:
+    """Return the ``order`` of a ranker, also inside a pipeline or a search."""
+    return getattr(_final_step(estimator), "order", None)
+
+
 def _final_step(estimator: Any) -> Any:
-    if hasattr(estimator, "best_estimator_"):
-        return _final_step(estimator.best_estimator_)
+    if hasattr(estimator, "estimator") and hasattr(estimator, "refit"):
+        return _final_step(estimator.estimator)
     return _final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
 
 
-def _ranking_scores(estimator: Any, X: Any, order: tuple[Hashable, ...]) -> Array:
+def ranking_scores(estimator: Any, X: Any, order: tuple[Hashable, ...]) -> Array:
+    """Return one score for each row, rising with the classes in ``order``."""
     if hasattr(estimator, "score_samples"):
         return estimator.score_samples(X)
     if not hasattr(estimator, "classes_"):
         return _regression_scores(estimator.predict(X), order)
     # A classifier's columns follow classes_, which is alphabetical, not the class order.
     ranks = np.array([class_position(order, label) for label in estimator.classes_])
-    if hasattr(estimator, "predict_proba"):
-        return (estimator.predict_proba(X) * ranks).sum(axis=1)
     if hasattr(estimator, "decision_function") and len(ranks) == 2:
         return estimator.decision_function(X) * np.sign(ranks[1] - ranks[0])
+    if hasattr(estimator, "predict_proba"):
+        return (estimator.predict_proba(X) * ranks).sum(axis=1)
     raise InputError(
         f"{type(_final_step(estimator)).__name__} gives no single ranking score for {len(ranks)} "
         "classes. Give it predict_proba, for example with CalibratedClassifierCV."

@@ -1,0 +1,68 @@
+"""What every ranker must do, as a mixin: subclass it with ``make`` set to a quick factory."""
+
+import pickle
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+import ordinalstats as ost
+
+ORDER = ["low", "mid", "high"]
+X, Y = ost.models.Gaussian([[0, 0], [2, 0], [4, 0]], 1).sample(150, rng=0)
+TEXT = np.array(ORDER)[Y - 1]
+
+
+class RankerContract:
+    expected_failures = {}  # noqa: RUF012 - names of scikit-learn's checks, each with its reason.
+
+    def make(self):
+        raise NotImplementedError
+
+    def seeded(self, **parameters):
+        ranker = self.make().set_params(**parameters)
+        return (
+            ranker.set_params(random_state=0) if "random_state" in ranker.get_params() else ranker
+        )
+
+    def test_scikit_learn_checks(self):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            results = check_estimator(self.seeded(), on_fail=None, on_skip=None)
+        failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+        assert failed.keys() == self.expected_failures.keys(), failed
+
+    def test_class_order_follows_the_input_rules(self):
+        expected = self.seeded().fit(X, Y).score_samples(X)
+        assert ost.vus_score(Y, expected) > 0.7
+        categorical = pd.Series(pd.Categorical(TEXT, ORDER, ordered=True))
+        for ranker in [self.seeded(order=ORDER).fit(X, TEXT), self.seeded().fit(X, categorical)]:
+            assert list(ranker.classes_) == ORDER
+            assert ranker.score_samples(X) == pytest.approx(expected)
+        with pytest.raises(ost.errors.ClassOrderError, match="never sorted"):
+            self.seeded().fit(X, TEXT)
+
+    def test_rows_are_scored_one_by_one_and_equal_rows_tie(self):
+        ranker = pickle.loads(pickle.dumps(clone(self.seeded()).fit(X[:100], Y[:100])))
+        together = ranker.score_samples(X[90:120])
+        assert [ranker.score_samples(row[None])[0] for row in X[90:120]] == pytest.approx(together)
+        assert np.ptp(ranker.score_samples(np.tile(X[7], (37, 1)))) == 0
+
+    def test_search_over_a_pipeline(self):
+        pipeline = make_pipeline(StandardScaler(), self.seeded(order=ORDER))
+        grid = {"standardscaler__with_mean": [True, False]}
+        search = GridSearchCV(
+            pipeline, grid, scoring=ost.vus_scorer, cv=StratifiedKFold(2), error_score="raise"
+        )
+        assert search.fit(X, TEXT).best_score_ > 0.55
+
+    def test_global_random_state_is_untouched(self):
+        before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+        self.make().fit(X, Y)
+        assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002

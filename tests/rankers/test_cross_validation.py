@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from sklearn.base import BaseEstimator
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.neighbors import KNeighborsRegressor
+
+import ordinalstats as ost
+from ordinalstats import rankers
+from ordinalstats.rankers._folds import held_out_rows
+
+
+class FirstColumn(BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def score_samples(self, X):
+        return X[:, 0]
+
+
+@given(st.lists(st.integers(2, 12), min_size=2, max_size=5), st.booleans(), st.integers(0, 99))
+def test_folds_cover_all_rows_with_every_class_on_both_sides(sizes, is_grouped, seed):
+    codes, units = np.repeat(range(len(sizes)), sizes), np.arange(sum(sizes))
+    if is_grouped:
+        codes, units = np.tile(codes, 3), np.tile(units, 3)
+    folds = held_out_rows(codes, units, range(len(sizes)), 5, np.random.default_rng(seed))
+    assert np.any(folds, axis=0).all()
+    for held in folds:
+        assert set(codes[held]) == set(codes[~held]) == set(codes)
+        assert not set(units[held]) & set(units[~held])
+
+
+def test_a_fixed_rule_gets_about_its_ordinary_interval():
+    X, y = ost.models.Gaussian([0, 1, 2], 1).sample(3000, rng=0)
+    found, plain = rankers.cross_validated_vus(FirstColumn(), X, y, rng=0), ost.vus(y, X)
+    assert found.estimate == approx(plain.estimate, abs=0.002)
+    assert found.standard_error == approx(plain.standard_error, rel=0.05)
+
+
+def test_noise_comes_out_at_chance():
+    rng, y = np.random.default_rng(0), np.arange(150) % 3
+    results = [
+        rankers.cross_validated_vus(LinearRegression(), rng.normal(size=(150, 50)), y, rng=rng)
+        for _ in range(30)
+    ]
+    assert np.mean([result.estimate for result in results]) == approx(1 / 6, abs=0.02)
+    assert (
+        sum(r.confidence_interval().low < 1 / 6 < r.confidence_interval().high for r in results)
+        >= 27
+    )
+
+
+def test_groups_stop_a_leak():
+    rng, groups = np.random.default_rng(0), np.arange(90).repeat(4)
+    X, y = rng.normal(size=(90, 3))[groups], groups % 3
+    leaky, honest = (
+        rankers.cross_validated_vus(KNeighborsRegressor(1), X, y, groups=g, rng=0)
+        for g in (None, groups)
+    )
+    assert leaky.estimate > 0.9
+    assert honest.confidence_interval().low < 1 / 6 < honest.confidence_interval().high < 0.45
+
+
+def test_rare_classes_text_labels_and_workers():
+    X, codes = ost.models.Gaussian([0, 2, 4], 1).sample([40, 40, 2], rng=0)
+    order, frame = ["low", "mid", "high"], pd.DataFrame({"x": X[:, 0]})
+    y, ranker = (
+        np.array(order)[codes - 1],
+        rankers.KendallAggregation(LogisticRegression(), order=order),
+    )
+    result = rankers.cross_validated_vus(ranker, frame, y, rng=0)
+    assert "'high' is too rare" in repr(result)
+    assert result.confidence_interval().low < 0.4 < result.estimate
+    assert repr(rankers.cross_validated_vus(ranker, frame, y, rng=0, n_jobs=2)) == repr(result)
+    with pytest.raises(ost.errors.DegenerateDataError, match=r"\['high'\] lie in one case"):
+        rankers.cross_validated_vus(ranker, frame[:-1], y[:-1])
