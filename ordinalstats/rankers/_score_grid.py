@@ -1,0 +1,65 @@
+"""Sums of a smooth function of score differences, as convolutions on a grid.
+
+Each score is spread over four nodes by a cubic B-spline. The function is thereby replaced by
+its spline interpolant in both scores, which is twice differentiable and within O(step^4) of it.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.ndimage import spline_filter1d
+
+from ordinalstats._typing import Floats, Indices
+
+# Beyond this difference the logistic function is 0 or 1 to rounding.
+REACH = 40
+_FILTER_MARGIN = 40
+
+
+def kernel_taps(function: Callable[[Floats], Floats], step: float, half: int) -> Floats:
+    """Return the spline coefficients of a function at node differences -half..half."""
+    values = function(step * np.arange(-half - _FILTER_MARGIN, half + _FILTER_MARGIN + 1.0))
+    return spline_filter1d(spline_filter1d(values))[_FILTER_MARGIN:-_FILTER_MARGIN]
+
+
+class ScoreGrid:
+    """Scores of each class placed on a grid, whose empty stretches are cut to ``REACH``.
+
+    ``removed[j]`` is the length cut out after node j, so outliers do not enlarge the grid.
+    """
+
+    def __init__(self, scores: Floats, codes: Indices, step: float) -> None:
+        position = scores / step
+        cells = np.floor(position)
+        t = position - cells
+        cells -= cells.min()
+        longest = round(REACH / step) + 4
+        if cells.max() > 4 * longest:
+            occupied, inverse = np.unique(cells, return_inverse=True)
+            gaps = np.diff(occupied)
+            kept = np.minimum(gaps, longest)
+            starts = np.append(0, np.cumsum(kept)).astype(np.intp)
+            cells = starts[inverse]
+            self.removed = np.zeros(starts[-1] + 4)
+            self.removed[starts[:-1] + 3] = (gaps - kept) * step
+        else:
+            self.removed = np.zeros(int(cells.max()) + 4)
+        self.size = len(self.removed)
+        self._n_classes = int(codes.max()) + 1
+        self._nodes = codes * self.size + cells.astype(np.intp) + np.arange(4)[:, None]
+        u = 1 - t
+        t2, u2 = t * t, u * u
+        self._basis = np.array(
+            [u2 * u / 6, 2 / 3 - t2 * (1 - t / 2), 2 / 3 - u2 * (1 - u / 2), t2 * t / 6]
+        )
+        self._slopes = np.array([-u2 / 2, t * (1.5 * t - 2), u * (2 - 1.5 * u), t2 / 2]) / step
+
+    def spread(self, weights: Floats) -> Floats:
+        """Return the weight of each class (rows) at each node (columns)."""
+        parts = (self._basis * weights).ravel()
+        masses = np.bincount(self._nodes.ravel(), parts, self._n_classes * self.size)
+        return masses.reshape(self._n_classes, self.size).astype(np.float64, copy=False)
+
+    def slope(self, fields: Floats) -> Floats:
+        """Return, at each score, the derivative of its class's spline in ``fields``."""
+        return np.einsum("ij,ij->j", fields.ravel()[self._nodes], self._slopes)
