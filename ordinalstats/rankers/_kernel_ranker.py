@@ -38,7 +38,7 @@ class KernelRanker(Ranker):
         shares = as_shares(weights)
         design, self._center, self._scale = center_and_scale(features, shares, self.standardize)
         for stale in ("coef_", "landmarks_", "dual_coef_", "gamma_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         if self.kernel == "linear":
             self.coef_ = self._solve(design, codes, shares, alpha) / self._scale
             return self

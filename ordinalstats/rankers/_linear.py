@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ordinalstats._display import warn
-from ordinalstats._typing import Floats
+from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import FitWarning, InputError
 
 Objective = Callable[[Floats], tuple[float, Floats]]
@@ -114,6 +114,6 @@ def minimize_penalized(
     return np.where(variances > 0, diagonal * whiten(result.x), 0.0), int(result.nit)
 
 
-def pair_total(class_totals: Floats) -> float:
+def pair_total(class_totals: Array) -> float:
     """Return the weight of all pairs of rows from different classes."""
     return float(class_totals[1:] @ np.cumsum(class_totals)[:-1])

@@ -18,7 +18,7 @@ from ordinalstats.rankers._linear import (
     minimize_penalized,
     pair_total,
 )
-from ordinalstats.rankers._score_grid import ScoreGrid, kernel_taps
+from ordinalstats.rankers._score_grid import ScoreGrid, class_rows, kernel_taps
 
 _STEP = 1 / 16
 
@@ -102,8 +102,8 @@ class PairwiseLogistic(Ranker):
 
 def logistic_loss(scores: Floats, codes: Indices, shares: Floats) -> tuple[float, Floats]:
     """Return the mean logistic loss of pairs from different classes, and its gradient."""
-    grid = ScoreGrid(scores, codes, _STEP)
-    masses = grid.spread(shares)
+    grid, classes = ScoreGrid(scores, _STEP), class_rows(codes)
+    masses = np.array([grid.spread(rows, shares[rows]) for rows in classes])
     taps = kernel_taps(lambda margin: np.logaddexp(0, -margin), _STEP, grid.size - 1)[None]
     lower = np.cumsum(masses[:-1], axis=0)
     higher = np.cumsum(masses[:0:-1], axis=0)[::-1]
@@ -117,4 +117,7 @@ def logistic_loss(scores: Floats, codes: Indices, shares: Floats) -> tuple[float
         reversed_pairs = (np.cumsum(masses[1:, :-1], axis=1) * lower_beyond).sum(axis=0)
         value += reversed_pairs @ grid.removed[:-1]
     total = pair_total(masses.sum(axis=1))
-    return float(value / total), shares * grid.slope(fields) / total
+    slopes = np.empty_like(scores)
+    for rows, field in zip(classes, fields, strict=True):
+        slopes[rows] = grid.slope(rows, field)
+    return float(value / total), shares * slopes / total

@@ -23,12 +23,12 @@ def kernel_taps(function: Callable[[Floats], Floats], step: float, half: int) ->
 
 
 class ScoreGrid:
-    """Scores of each class placed on a grid, whose empty stretches are cut to ``REACH``.
+    """Scores placed on a grid, whose empty stretches are cut to ``REACH``.
 
     ``removed[j]`` is the length cut out after node j, so outliers do not enlarge the grid.
     """
 
-    def __init__(self, scores: Floats, codes: Indices, step: float) -> None:
+    def __init__(self, scores: Floats, step: float) -> None:
         position = scores / step
         cells = np.floor(position)
         t = position - cells
@@ -45,8 +45,7 @@ class ScoreGrid:
         else:
             self.removed = np.zeros(int(cells.max()) + 4)
         self.size = len(self.removed)
-        self._n_classes = int(codes.max()) + 1
-        self._nodes = codes * self.size + cells.astype(np.intp) + np.arange(4)[:, None]
+        self._nodes = cells.astype(np.intp) + np.arange(4)[:, None]
         u = 1 - t
         t2, u2 = t * t, u * u
         self._basis = np.array(
@@ -54,12 +53,24 @@ class ScoreGrid:
         )
         self._slopes = np.array([-u2 / 2, t * (1.5 * t - 2), u * (2 - 1.5 * u), t2 / 2]) / step
 
-    def spread(self, weights: Floats) -> Floats:
-        """Return the weight of each class (rows) at each node (columns)."""
-        parts = (self._basis * weights).ravel()
-        masses = np.bincount(self._nodes.ravel(), parts, self._n_classes * self.size)
-        return masses.reshape(self._n_classes, self.size).astype(np.float64, copy=False)
+    def spread(self, rows: Indices, weights: Floats) -> Floats:
+        """Return the weight at each node, given one weight for each of the rows."""
+        parts = self._basis.take(rows, axis=1) * weights
+        masses = np.bincount(self._nodes.take(rows, axis=1).ravel(), parts.ravel(), self.size)
+        return masses.astype(np.float64, copy=False)
 
-    def slope(self, fields: Floats) -> Floats:
-        """Return, at each score, the derivative of its class's spline in ``fields``."""
-        return np.einsum("ij,ij->j", fields.ravel()[self._nodes], self._slopes)
+    def value(self, rows: Indices, field: Floats) -> Floats:
+        """Return the spline with coefficients ``field`` at the rows' scores."""
+        return self._gather(rows, field, self._basis)
+
+    def slope(self, rows: Indices, field: Floats) -> Floats:
+        """Return the derivative of that spline at the rows' scores."""
+        return self._gather(rows, field, self._slopes)
+
+    def _gather(self, rows: Indices, field: Floats, basis: Floats) -> Floats:
+        return (field[self._nodes.take(rows, axis=1)] * basis.take(rows, axis=1)).sum(axis=0)
+
+
+def class_rows(codes: Indices) -> list[Indices]:
+    """Return the rows of each class, lowest first."""
+    return [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
