@@ -13,8 +13,7 @@ from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._display import warn
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.labels import class_position, encode_labels
+from ordinalstats._inputs.labels import class_position
 from ordinalstats._inputs.options import preview
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
@@ -83,9 +82,8 @@ class PlugIn(Ranker):
         """Return the estimate of E[Y|x]. A regressor's may lie outside 1 to K."""
         check_is_fitted(self)
         if _is_ordered_model(self.estimator):
-            if not hasattr(self, "estimator_"):
-                labels = self.estimator.model.labels
-                _require_same_classes(labels, _declared_classes(self.estimator, self.order))
+            if self.order is not None:
+                _require_same_classes(self.estimator.model.labels, self.order)
             probabilities = _ordered_model_probabilities(self.estimator, X)
             scores = probabilities @ np.arange(1.0, probabilities.shape[1] + 1)
         elif hasattr(self.estimator_, "predict_proba"):
@@ -103,7 +101,7 @@ class PlugIn(Ranker):
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the VUS of the scores on the given cases; every class must be among them."""
         if _is_ordered_model(self.estimator) and not hasattr(self, "classes_"):
-            order = _declared_classes(self.estimator, self.order)
+            order = list(self.estimator.model.labels)
             return vus_score(y, self.score_samples(X), order=order, sample_weight=sample_weight)
         return super().score(X, y, sample_weight)
 
@@ -159,14 +157,6 @@ def _weight_name(estimator: Any) -> str:
 def _is_ordered_model(estimator: Any) -> bool:
     # By name, because importing statsmodels takes over a second.
     return any(kind.__name__ == "OrderedResultsWrapper" for kind in type(estimator).__mro__)
-
-
-def _declared_classes(result: Any, order: Order) -> tuple[Any, ...]:
-    """Return the class order of a statsmodels fit, which sorts text unless it is categorical."""
-    given = result.model.data.orig_endog
-    if order is None and isinstance(given, pd.DataFrame | pd.Series):
-        return tuple(result.model.labels)  # From pandas it takes numbers and ordered types only.
-    return encode_labels(as_column(list(result.model.labels), "The model's endog"), order)[0]
 
 
 def _require_same_classes(labels: Any, classes: Any) -> None:

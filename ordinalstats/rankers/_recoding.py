@@ -1,11 +1,13 @@
 """A guard against ``cross_val_predict``, which sorts the labels to ask for probabilities."""
 
 import inspect
-from numbers import Real
+from typing import Any
 
-from sklearn.preprocessing import LabelEncoder
+from sklearn.model_selection import cross_val_predict
 
 from ordinalstats._display import warn
+from ordinalstats._inputs.column import as_column
+from ordinalstats._inputs.labels import encode_labels
 from ordinalstats._typing import Order
 from ordinalstats.errors import ClassOrderError, FitWarning
 
@@ -17,26 +19,39 @@ _CAUSE = (
 
 
 def refuse_recoded_labels(order: Order) -> None:
-    """Refuse labels that were sorted on their way to ``fit``.
-
-    They arrive as plain integers, so only the call stack tells them from the user's own.
-    """
-    recoded, encoder = False, None
-    frame = inspect.currentframe()
-    while frame and encoder is None:
-        if (
-            frame.f_globals.get("__name__") == "sklearn.model_selection._validation"
-            and frame.f_code.co_name in ("_fit_and_predict", "cross_val_predict")
-            and frame.f_locals.get("method") == "predict_proba"
-        ):
-            recoded = True
-            encoders = (v for v in frame.f_locals.values() if isinstance(v, LabelEncoder))
-            encoder = next(encoders, None)
-        frame = frame.f_back
+    """Refuse labels whose order was lost on their way to ``fit``."""
+    recoded, original = _find_recoding()
     if not recoded:
         return
-    text = encoder is not None and not all(isinstance(c, Real) for c in encoder.classes_.tolist())
-    if text or (order is not None and list(order) != list(range(len(order)))):
+    if order is not None and list(order) != list(range(len(order))):
         raise ClassOrderError(f"{_CAUSE}, and leave order unset.")
-    if encoder is None and order is None:  # A parallel worker cannot see the original labels.
+    if original is not None:
+        try:
+            classes = list(encode_labels(as_column(original, "y"), order)[0])
+        except ClassOrderError as error:
+            raise ClassOrderError(f"{_CAUSE}, and leave order unset.") from error
+        if classes != sorted(classes):
+            raise ClassOrderError(f"{_CAUSE}.")
+    elif order is None:  # A parallel worker cannot see the original labels.
         warn(f"{_CAUSE}. If you did, confirm it with order=range(K).", FitWarning)
+
+
+def _find_recoding() -> tuple[bool, Any]:
+    """Tell whether the labels were recoded, and return the originals if they are in sight.
+
+    Recoded labels are plain integers, so only the call stack tells them from the user's own.
+    """
+    recoded, frame = False, inspect.currentframe()
+    while frame:
+        if frame.f_globals.get("__name__", "").startswith("sklearn."):
+            names = frame.f_locals
+            if frame.f_code.co_name == "_fit_and_predict":
+                recoded |= names.get("method") == "predict_proba"
+            # The function overwrites y, but its decorator still holds the arguments.
+            if recoded and names.get("func") is inspect.unwrap(cross_val_predict):
+                positional = names.get("args", ())
+                if len(positional) > 2:
+                    return True, positional[2]
+                return True, names.get("kwargs", {}).get("y")
+        frame = frame.f_back
+    return recoded, None
