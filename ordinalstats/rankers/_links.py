@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ordinalstats._typing import Floats
+from ordinalstats._typing import Array, Floats
 
 
 class Link(NamedTuple):
@@ -16,7 +16,7 @@ class Link(NamedTuple):
     log_sf: Callable[[Floats], Floats]
     log_pdf: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]
-    quantile: Callable[[Floats], Floats]
+    quantile: Callable[[Array], Floats]
 
     def log_between(self, lower: Floats, upper: Floats) -> Floats:
         """Return the log-probability of each interval, subtracting in the nearer tail."""

@@ -17,7 +17,7 @@ from ordinalstats.rankers._link_fit import LinkFit, fit_link
 from ordinalstats.rankers._links import LINKS
 from ordinalstats.rankers._ordinal_summary import OrdinalSummary
 from ordinalstats.rankers._proportional_odds import ProportionalOddsTest, brant, likelihood_ratio
-from ordinalstats.rankers._recoding import refuse_recoded_labels
+from ordinalstats.rankers._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats.rankers._terms import Term, expand, find_term, read_columns
 
 _FRACTIONAL = (
@@ -73,6 +73,18 @@ class OrdinalLogistic(Ranker):
     ['none', 'mild', 'severe']
     """
 
+    coef_: Floats
+    coef_se_: Floats
+    coef_names_: Array
+    thresholds_: Floats
+    thresholds_se_: Floats
+    loglik_: float
+    _link: str
+    _method: str
+    _notes: list[str]
+    _terms: list[Term]
+    _class_counts: dict[Any, float]
+
     def __init__(
         self,
         link: str = "logit",
@@ -108,6 +120,7 @@ class OrdinalLogistic(Ranker):
     def predict_proba(self, X: Any) -> Floats:
         """Return the class probabilities, in the order of ``classes_``."""
         scores = self.score_samples(X)
+        refuse_sorting_scorer(self.classes_.tolist())
         ends = np.r_[-np.inf, self.thresholds_, np.inf] - scores[:, None]
         return np.exp(LINKS[self._link].log_between(ends[:, :-1], ends[:, 1:]))
 

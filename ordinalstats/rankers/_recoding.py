@@ -1,4 +1,4 @@
-"""A guard against ``cross_val_predict``, which sorts the labels to ask for probabilities."""
+"""Guards against scikit-learn's tools that take class probabilities to be in sorted order."""
 
 import inspect
 from typing import Any
@@ -8,6 +8,7 @@ from sklearn.model_selection import cross_val_predict
 from ordinalstats._display import warn
 from ordinalstats._inputs.column import as_column
 from ordinalstats._inputs.labels import encode_labels
+from ordinalstats._inputs.options import preview
 from ordinalstats._typing import Order
 from ordinalstats.errors import ClassOrderError, FitWarning
 
@@ -34,6 +35,23 @@ def refuse_recoded_labels(order: Order) -> None:
             raise ClassOrderError(f"{_CAUSE}.")
     elif order is None:  # A parallel worker cannot see the original labels.
         warn(f"{_CAUSE}. If you did, confirm it with order=range(K).", FitWarning)
+
+
+def refuse_sorting_scorer(classes: list[Any]) -> None:
+    """Refuse to hand a scorer such as ``"neg_log_loss"`` columns that it would mislabel."""
+    frame = inspect.currentframe()
+    while frame:
+        if (
+            frame.f_code.co_name == "_get_response_values"
+            and frame.f_globals.get("__name__", "").startswith("sklearn.")
+            and classes != sorted(classes)
+        ):
+            raise ClassOrderError(
+                "scikit-learn's scorers take probabilities to be in the sorted order of the "
+                f"labels, but the classes are {preview(classes)}. Use the integer codes 0..K-1 "
+                "as labels, such as y.cat.codes."
+            )
+        frame = frame.f_back
 
 
 def _find_recoding() -> tuple[bool, Any]:

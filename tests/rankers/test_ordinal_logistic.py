@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from joblib import parallel_config
 from scipy import stats
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, cross_val_predict
 
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
@@ -180,3 +181,10 @@ def test_cross_val_predict_never_loses_the_order_silently():
     assert found[test] == pytest.approx(model.predict_proba(X[test]))
     labels = cross_val_predict(OrdinalLogistic(), X, text, cv=folds)
     assert (labels[test] == model.predict(X[test])).all()
+
+
+def test_a_scorer_that_sorts_the_labels_is_refused():
+    scorer, model = get_scorer("neg_log_loss"), OrdinalLogistic().fit(X, Y)
+    assert scorer(model, X, Y) == pytest.approx(model.loglik_ / len(Y))
+    with pytest.raises(ClassOrderError, match="sorted order"):
+        scorer(OrdinalLogistic(order=ORDER).fit(X, TEXT), X, TEXT)
