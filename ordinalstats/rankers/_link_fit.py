@@ -1,6 +1,7 @@
 """Fit the cumulative-link model in well-conditioned coordinates, and diagnose the fit."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -55,7 +56,7 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
     spread = np.where(constant, 1, np.sqrt(shares @ scaled**2))
     scaled /= spread
     spread *= size
-    factor = np.linalg.qr(scaled * np.sqrt(shares)[:, None], mode="r")
+    factor: Any = np.linalg.qr(scaled * np.sqrt(shares)[:, None], mode="r")
     if ridge:
         factor = np.vstack([factor, np.diag(np.sqrt(ridge) / spread)])
     kept: list[int] = []

@@ -130,7 +130,7 @@ class OrdinalLogistic(Ranker):
 
     def predict(self, X: Any) -> Array:
         """Return the median class: the first at which P(Y <= k | x) reaches one half."""
-        medians = self.score_samples(X) + LINKS[self._link].quantile(np.array(0.5))
+        medians = self.score_samples(X) + float(LINKS[self._link].quantile(np.array(0.5)))
         return self.classes_[np.searchsorted(self.thresholds_, medians)]
 
     def summary(self, confidence_level: float = 0.95) -> OrdinalSummary:

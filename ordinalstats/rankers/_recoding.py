@@ -28,7 +28,7 @@ def refuse_recoded_labels(order: Order) -> None:
         raise ClassOrderError(f"{_CAUSE}, and leave order unset.")
     if original is not None:
         try:
-            classes = list(encode_labels(as_column(original, "y"), order)[0])
+            classes: list[Any] = list(encode_labels(as_column(original, "y"), order)[0])
         except ClassOrderError as error:
             raise ClassOrderError(f"{_CAUSE}, and leave order unset.") from error
         if classes != sorted(classes):
