@@ -5,13 +5,13 @@ import tracemalloc
 
 
 def best_times(*jobs, rounds=7):
-    """Return each job's least time, taking turns so that all meet the same machine."""
+    """Return each job's least CPU time, taking turns so that all meet the same machine."""
     best = [float("inf")] * len(jobs)
     for _ in range(rounds):
         for i, job in enumerate(jobs):
-            start = time.perf_counter()
+            start = time.process_time()
             job()
-            best[i] = min(best[i], time.perf_counter() - start)
+            best[i] = min(best[i], time.process_time() - start)
     return best
 
 

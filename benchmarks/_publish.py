@@ -24,3 +24,11 @@ def figure(name, fig):
     """Save a picture for the docs."""
     if "--write" in sys.argv:
         fig.savefig(DOCS / "images" / f"{name}.png", dpi=110)
+
+
+def data_folder():
+    """Return the folder named on the command line, or None with a notice."""
+    named = [Path(argument) for argument in sys.argv[1:] if not argument.startswith("--")]
+    if not named:
+        print("\nNo data folder was named, so the experiments on real data are skipped.")
+    return named[0] if named else None

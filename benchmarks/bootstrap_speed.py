@@ -1,5 +1,7 @@
 """Time of a bootstrap interval on one core, against scipy.stats.bootstrap."""
 
+from functools import partial
+
 import numpy as np
 from scipy import stats
 
@@ -14,6 +16,15 @@ def sorted_vus(a, b, c):
     return np.searchsorted(a, b) @ (len(c) - np.searchsorted(c, b)) / (len(a) * len(b) * len(c))
 
 
+def sorted_vus_with_ties(a, b, c):
+    """Compute the same quantity as the package, by sorting, with no checks."""
+    a, b, c = np.sort(a), np.sort(b), np.sort(c)
+    under, up_to = np.searchsorted(a, b), np.searchsorted(a, b, "right")
+    over, from_on = len(c) - np.searchsorted(c, b, "right"), len(c) - np.searchsorted(c, b)
+    credit = 2 * (under * from_on + up_to * over) + under * over + up_to * from_on
+    return credit.sum() / (6 * len(a) * len(b) * len(c))
+
+
 if __name__ == "__main__":
     y = np.arange(10_000) % 3
     x = np.random.default_rng(0).normal(y)
@@ -21,9 +32,25 @@ if __name__ == "__main__":
         [x[y == k] for k in range(3)],
         {"method": "percentile", "n_resamples": 1999, "rng": 0},
     )
-    ours, peer = best_times(
-        lambda: ost.vus(y, x).confidence_interval(**options),
-        lambda: stats.bootstrap(classes, sorted_vus, vectorized=False, **options),
+    assert np.isclose(
+        sorted_vus_with_ties(*(c.round() for c in classes)), ost.vus_score(y, x.round())
     )
-    row = [f"{ours:.2f} s", f"{peer:.2f} s", f"{peer / ours:.1f}"]
-    _publish.table("bootstrap-speed", ["ordinalstats", "`scipy.stats.bootstrap`", "Ratio"], [row])
+    peers = {
+        "`vus_score`": lambda *drawn: ost.vus_score(np.sort(y), np.concatenate(drawn)),
+        "a bare sort-based VUS": sorted_vus_with_ties,
+        "the same, ignoring ties": sorted_vus,
+    }
+    ours, *theirs = best_times(
+        lambda: ost.vus(y, x).confidence_interval(**options),
+        *(
+            partial(stats.bootstrap, classes, f, vectorized=False, **options)
+            for f in peers.values()
+        ),
+        rounds=3,
+    )
+    rows = [[name, f"{t:.2f} s", f"{t / ours:.1f}"] for name, t in zip(peers, theirs, strict=True)]
+    _publish.table(
+        "bootstrap-speed",
+        ["`scipy.stats.bootstrap` with", "Time", f"÷ ordinalstats ({ours:.2f} s)"],
+        rows,
+    )

@@ -12,6 +12,7 @@ from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.inference._design import Design
 
 _CELLS_IN_A_BATCH = 2**17
+_CELLS_IN_A_STEP = 45_000
 _MAX_BATCH = 500
 _PROGRESS_DELAY = 2.0  # Seconds.
 
@@ -88,6 +89,12 @@ class _OnDraws:
     job: Callable[[Draw], Array]
 
     def __call__(self, size: int, rng: np.random.Generator) -> Array:
+        # On large samples, a few resamples at a time stay in the cache and reuse freed memory.
+        step = max(_CELLS_IN_A_STEP // sum(map(len, self.design.counts)), 1)
+        step = size if step > 16 else step
+        return np.concatenate([self._some(min(step, size - i), rng) for i in range(0, size, step)])
+
+    def _some(self, size: int, rng: np.random.Generator) -> Array:
         design = self.design
         if design.clusters is None:
             return self.job(Draw([_redraw(c, size, rng) for c in design.counts], None, rng))
@@ -101,10 +108,11 @@ def _redraw(counts: Floats, size: int, rng: np.random.Generator) -> Floats:
     n_cases, n_rows = int(counts.sum()), len(counts)
     if n_cases > 8 * n_rows:
         return rng.multinomial(n_cases, counts / n_cases, size).astype(float)
-    rows = rng.integers(0, n_cases, (size, n_cases))
+    fewest_bits = np.uint16 if 1000 < n_cases < 2**13 else np.intp  # Drawn twice as fast.
+    rows = rng.integers(0, n_cases, (size, n_cases), dtype=fewest_bits)
     if n_cases > n_rows:
         rows = np.repeat(np.arange(n_rows), counts.astype(np.intp)).take(rows)
-    rows += n_rows * np.arange(size)[:, None]
+    rows = rows + n_rows * np.arange(size)[:, None]
     return np.bincount(rows.ravel(), minlength=size * n_rows).reshape(size, n_rows).astype(float)
 
 

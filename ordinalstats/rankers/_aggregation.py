@@ -7,13 +7,14 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
-from sklearn.utils import check_random_state, get_tags
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from ordinalstats._estimators import clone_for_codes, copy_feature_record, generator_from, take_rows
 from ordinalstats._inputs.options import check_choice, check_integer
 from ordinalstats._typing import Array, Floats, Order
 from ordinalstats.errors import InputError
-from ordinalstats.rankers._base import Ranker, clone_for_codes, take_rows
+from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._median import mean_ranks, median_ranks, mid_ranks
 from ordinalstats.roc._scorer import ranking_scores
 
@@ -106,23 +107,15 @@ class KendallAggregation(Ranker):
         codes, weights = self._read_labels(X, y, sample_weight)
         classes = range(len(self.classes_))
         pairs = list(pairwise(classes) if self.pairs == "consecutive" else combinations(classes, 2))
-        state = (
-            np.random.RandomState()
-            if self.random_state is None
-            else check_random_state(self.random_state)
-        )
-        *seeds, search_seed = state.randint(2**31, size=len(pairs) + 1).tolist()
+        rng = generator_from(self.random_state)
+        seeds = rng.integers(2**31, size=len(pairs)).tolist()
         used, given = np.flatnonzero(weights), None if sample_weight is None else weights
         self.pairs_ = [tuple(self.classes_[list(pair)].tolist()) for pair in pairs]
         self.estimators_ = Parallel(n_jobs=self.n_jobs)(
             delayed(_fit_pair)(clone_for_codes(self.estimator, seed), X, codes, given, pair)
             for pair, seed in zip(pairs, seeds, strict=True)
         )
-        for name in ("n_features_in_", "feature_names_in_"):
-            if hasattr(self, name):
-                delattr(self, name)
-            if hasattr(self.estimators_[0], name):
-                setattr(self, name, getattr(self.estimators_[0], name))
+        copy_feature_record(self.estimators_[0], self)
 
         scores, weights = self._pair_scores(X)[used], weights[used]
         if X_unlabelled is not None:
@@ -132,7 +125,7 @@ class KendallAggregation(Ranker):
                 np.append(weights, np.ones(len(further))),
             )
         self._scales = [_RankScale(column, weights) for column in scores.T]
-        self._fit_median(self._to_ranks(scores), weights, np.random.default_rng(search_seed))
+        self._fit_median(self._to_ranks(scores), weights, rng)
         return self
 
     def score_samples(self, X: Any) -> Floats:

@@ -1,6 +1,6 @@
 """The VUS that a learner reaches on cases it has not seen."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from math import factorial
 from typing import Any
@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ordinalstats import _display
+from ordinalstats._estimators import clone_for_codes, read_labels, take_rows
 from ordinalstats._inputs.column import as_column, require_aligned
 from ordinalstats._inputs.labels import factorize
 from ordinalstats._inputs.options import check_integer, check_proportion
-from ordinalstats._inputs.sample import as_sample, complete_rows
+from ordinalstats._inputs.sample import Sample, as_sample, complete_rows
 from ordinalstats._typing import Floats, Indices, Mask, Order, Seed
 from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
@@ -24,9 +25,9 @@ from ordinalstats.inference._estimate import Interval
 from ordinalstats.inference._limits import AutoLimits
 from ordinalstats.inference._marker import Study
 from ordinalstats.inference._statistics import MeanAUC, Volume
-from ordinalstats.rankers._base import clone_for_codes, read_labels, take_rows
 from ordinalstats.rankers._folds import held_out_rows
 from ordinalstats.roc._scorer import declared_order, ranking_scores
+from ordinalstats.roc._table import ScoreTable
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -159,7 +160,7 @@ def cross_validated_vus(
             folds, generator.integers(2**31, size=len(folds)).tolist(), strict=True
         )
     )
-    records, shares, credits = zip(*outcomes, strict=True)
+    records, shares, credits, scores = zip(*outcomes, strict=True)
     table = pd.DataFrame(records)
     table.insert(0, "repeat", np.arange(len(folds)) // n_splits)
     table.insert(1, "fold", np.arange(len(folds)) % n_splits)
@@ -177,7 +178,7 @@ def cross_validated_vus(
         None if groups is None else [units[rows] for rows in by_class],
     )
     spread = design.spread([placement[rows] - estimate for rows in by_class])
-    widening = np.sqrt(1 + _instability(credit / share, estimate, by_class, n_splits))
+    widening = np.sqrt(1 + _instability(np.reshape(scores, (n_repeats, n_splits, -1)), codes))
     spread = replace(spread, deviation=widening * spread.deviation)
     notes = list(filter(None, [_cautions.few_clusters(design, classes)]))
     _cautions.announce(notes)
@@ -218,8 +219,8 @@ def _units(y: Any, groups: Any) -> Indices:
 
 def _try_fold(
     estimator: Any, X: Any, codes: Indices, weights: Floats | None, held: Mask
-) -> tuple[dict[str, float], Floats, Floats]:
-    """Return the fold's measures, each row's share of its class, and that times its placement."""
+) -> tuple[dict[str, float], Floats, Floats, Floats]:
+    """Return the fold's measures; by row, its class share, that times its placement, its score."""
     train, test = np.flatnonzero(~held), np.flatnonzero(held)
     options = {} if weights is None else {"sample_weight": weights[train]}
     estimator.fit(take_rows(X, train), codes[train], **options)
@@ -232,37 +233,41 @@ def _try_fold(
         nan_policy="raise",
         sample_weight=None if weights is None else weights[test],
     )
-    study = Study.with_rows(sample, Design.from_cases(sample.cases))
-    table, share, credit = study.table, np.zeros(len(codes)), np.zeros(len(codes))
-    placements = study.to_rows(Volume(table).placements(table.weights))
-    for rows, shares, placed in zip(
-        sample.cases.rows_by_class, study.design.case_shares, placements, strict=True
-    ):
-        share[test[rows]], credit[test[rows]] = shares, shares * placed
+    table, rows_in_order, shares, placements = _placements(sample)
+    share, credit, keys = np.zeros(len(codes)), np.zeros(len(codes)), np.full(len(codes), -np.inf)
+    share[test[rows_in_order]], credit[test[rows_in_order]] = shares, shares * placements
+    keys[test] = sample.keys
     measures = {
         "vus": Volume(table),
         "concordance": MeanAUC.concordance(table),
         "mean_pairwise_auc": MeanAUC.plain(table),
     }
-    return (
-        {"n": len(test), **{name: float(m.value(table.weights)) for name, m in measures.items()}},
-        share,
-        credit,
-    )
+    values = {name: float(measure.value(table.weights)) for name, measure in measures.items()}
+    return {"n": len(test), **values}, share, credit, keys
 
 
-def _instability(
-    placements: Floats, estimate: float, by_class: Sequence[Indices], n_splits: int
-) -> float:
+def _placements(sample: Sample) -> tuple[ScoreTable, Indices, Floats, Floats]:
+    """Return the table; and the rows class by class, with their class shares and placements."""
+    design, by_class = Design.from_cases(sample.cases), sample.cases.rows_by_class
+    study = Study.with_rows(sample, design)
+    placements = study.to_rows(Volume(study.table).placements(study.table.weights))
+    shares = [np.broadcast_to(s, len(r)) for s, r in zip(design.case_shares, by_class, strict=True)]
+    return study.table, np.concatenate(by_class), np.concatenate(shares), np.concatenate(placements)
+
+
+def _instability(scores: Floats, codes: Indices) -> float:
     """Return the share, from 0 to 1, that training on the cases adds to the variance.
 
     Two repeats' training sets differ in about 1/n_splits of their cases, so the placements'
-    variance between repeats shows that part of it.
+    variance between repeats shows that part of it. Folds are pooled here, so that a rule which
+    never changes shows none.
     """
-    if len(placements) == 1:
+    n_repeats, n_splits, _ = scores.shape
+    if n_repeats == 1:
         return 1.0
-    between, total = (
-        sum(values[rows].mean() / len(rows) for rows in by_class)
-        for values in (placements.var(axis=0, ddof=1), ((placements - estimate) ** 2).mean(axis=0))
-    )
-    return min(1.0, n_splits * between / total) if total else 1.0
+    options: dict[str, Any] = {"order": None, "direction": "increasing", "nan_policy": "raise"}
+    found = [_placements(as_sample(codes, held_out, **options)) for held_out in scores.max(axis=1)]
+    shares, placements = found[0][2], np.array([each[3] for each in found])
+    between = shares**2 @ placements.var(axis=0, ddof=1)
+    total = shares**2 @ ((placements - np.average(placements.mean(0), weights=shares)) ** 2).mean(0)
+    return float(min(1.0, n_splits * between / total)) if total else 1.0
