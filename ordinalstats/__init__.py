@@ -12,7 +12,7 @@ from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
 from ordinalstats.roc._surface import ROCSurface
 
 if _TYPE_CHECKING:
-    from ordinalstats import models, planning, plot, rankers, trinormal
+    from ordinalstats import bounds, models, planning, plot, rankers, transfer, trinormal
     from ordinalstats.inference._bands import CurveBands, curve_bands
     from ordinalstats.inference._compare import compare, compare_independent
     from ordinalstats.inference._comparison import Comparison
@@ -39,6 +39,7 @@ __all__ = [
     "ROCCurve",
     "ROCSurface",
     "VUSEstimate",
+    "bounds",
     "classifier_surface",
     "compare",
     "compare_independent",
@@ -57,6 +58,7 @@ __all__ = [
     "plot",
     "rankers",
     "roc_surface",
+    "transfer",
     "trinormal",
     "vus",
     "vus_score",
@@ -64,7 +66,7 @@ __all__ = [
 ]
 
 # These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {"models", "planning", "plot", "rankers", "trinormal"}
+_SUBPACKAGES = {"bounds", "transfer", "models", "planning", "plot", "rankers", "trinormal"}
 _INFERENCE = {
     "Estimate": "_estimate",
     "Interval": "_estimate",

@@ -26,7 +26,7 @@ from ordinalstats.models import _noise, _optimality
 from ordinalstats.models._numerics.finite import SampledLaws
 from ordinalstats.models._rules import Rule, as_function
 from ordinalstats.models._verdicts import MLRCheck, NoiseCondition, OptimalityCheck
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation, error_of
+from ordinalstats.roc._approximation import shortfall
 from ordinalstats.roc._laws import ScoreLaws
 from ordinalstats.roc._surface import ROCSurface
 from ordinalstats.roc._table import ScoreTable
@@ -268,9 +268,7 @@ class Model(ABC):
         best, reached = self.optimal_vus(), self.surface(rule, n_points=n_points, rng=rng).vus
         if isinstance(best, Fraction) and isinstance(reached, Fraction):
             return best - reached
-        methods = {getattr(volume, "method", "exact sum") for volume in (best, reached)}
-        method = next(m for m in (QUASI_MONTE_CARLO, "quadrature", "exact sum") if m in methods)
-        return Approximation(max(best - reached, 0), error_of(best) + error_of(reached), method)
+        return shortfall(best, reached)
 
     def check_optimal(self, rule: Rule) -> OptimalityCheck:
         """Look for two points that a rule orders against the likelihood ratios (CRV-D1).
@@ -471,3 +469,11 @@ def sobol_points(size: int, n_dimensions: int, rng: np.random.Generator) -> Floa
     from scipy.stats import qmc
 
     return qmc.Sobol(n_dimensions, rng=rng).random(size) + 2.0**-31
+
+
+def require_model(model: object) -> None:
+    """Refuse anything but a model."""
+    if not isinstance(model, Model):
+        raise InputError(
+            f"model must come from ordinalstats.models, not be a {type(model).__name__}."
+        )

@@ -5,15 +5,18 @@ from ordinalstats.plot._models import level_sets, likelihood_ratios
 from ordinalstats.plot._regions import bands, operating_region, region
 from ordinalstats.plot._scores import scores_by_class
 from ordinalstats.plot._surface import contour, surface
+from ordinalstats.plot._transfer import cost_curve, reliability
 
 __all__ = [
     "bands",
     "contour",
+    "cost_curve",
     "level_sets",
     "likelihood_ratios",
     "operating_region",
     "pairwise_curves",
     "region",
+    "reliability",
     "scores_by_class",
     "surface",
 ]

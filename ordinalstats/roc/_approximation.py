@@ -42,3 +42,10 @@ class Approximation(float):
 def error_of(value: object) -> float:
     """Return a result's numerical error; plain floats and Fractions count as exact."""
     return value.error if isinstance(value, Approximation) else 0.0
+
+
+def shortfall(larger: float, smaller: float) -> Approximation:
+    """Subtract two results whose difference cannot be negative, by the rougher one's method."""
+    methods = {getattr(value, "method", "exact sum") for value in (larger, smaller)}
+    method = next(m for m in (QUASI_MONTE_CARLO, "quadrature", "exact sum") if m in methods)
+    return Approximation(max(larger - smaller, 0), error_of(larger) + error_of(smaller), method)

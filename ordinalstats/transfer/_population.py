@@ -1,0 +1,177 @@
+"""The transfers of a rule under an exact model, with their true errors and regrets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats import _display
+from ordinalstats._inputs.options import check_proportion
+from ordinalstats._typing import Floats, Seed
+from ordinalstats.errors import InputError
+from ordinalstats.models._model import Model, require_model
+from ordinalstats.models._rules import Rule, evaluate
+from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation, shortfall
+from ordinalstats.roc._surface import ROCSurface
+from ordinalstats.transfer._calibration import Calibration, fit_calibration
+from ordinalstats.transfer._cost_curve import CostCurve, lower_envelope
+from ordinalstats.transfer._discretise import Discretised
+from ordinalstats.transfer._masses import JointMasses, require_two_classes
+from ordinalstats.transfer._threshold import Threshold, best_threshold
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Population:
+    """One rule under a two-class model. Errors and regrets are `models.Approximation` floats.
+
+    A regret is an error less the least that any function of X reaches.
+
+    Attributes
+    ----------
+    surface : ROCSurface
+        Of the rule.
+    prevalence : float
+        The share of class 2, the positive one.
+
+    Examples
+    --------
+    >>> from ordinalstats.models import Gaussian
+    >>> truth = population(Gaussian([[0, 0], [1, 1]], 1), [1, 0])
+    >>> round(truth.threshold().threshold, 3), round(truth.cost_regret(), 5)
+    (0.5, 0.03439)
+    """
+
+    surface: ROCSurface
+    prevalence: float
+    _optimal: ROCSurface
+
+    def threshold(self, cost: float = 0.5) -> Threshold:
+        """Return the best threshold on the rule (NA-D3)."""
+        found = best_threshold(self._own.fine, check_proportion("cost", cost), midway=True)
+        return replace(found, error=self.cost_error(cost))
+
+    def calibration(self) -> Calibration:
+        """Return the best monotone map from the rule to a probability (NA-D12)."""
+        return fit_calibration(self._own.fine, gives_all_classes=False)
+
+    def cost_curve(self) -> CostCurve:
+        """Return the error of the best threshold at every cost."""
+        return lower_envelope(self._own.fine)
+
+    def ranking_error(self) -> Approximation:
+        """Return 1 - AUC."""
+        return shortfall(1.0, self.surface.vus)
+
+    def ranking_regret(self) -> Approximation:
+        """Return the best AUC less the rule's."""
+        return shortfall(self._optimal.vus, self.surface.vus)
+
+    def cost_error(self, cost: float = 0.5, *, threshold: float | None = None) -> Approximation:
+        """Return the cost-sensitive error of the best threshold, or of 1{rule > threshold}."""
+        c = check_proportion("cost", cost)
+        if threshold is None:
+            return _least_cost(self._own, c)
+        right = np.asarray(self.surface.operating_point([threshold]), dtype=float)
+        error = float((1 - right) * self.surface.priors @ [c, 1 - c])
+        if self.surface.method != QUASI_MONTE_CARLO:
+            return Approximation(error, 1e-12, self.surface.method)
+        return self._own.evaluate(
+            lambda t: (
+                c * t.weights[0] @ (t.keys > threshold)
+                + (1 - c) * t.weights[1] @ (t.keys <= threshold)
+            )
+        )
+
+    def cost_regret(self, cost: float = 0.5, *, threshold: float | None = None) -> Approximation:
+        """Return the regret of `cost_error`."""
+        return shortfall(self.cost_error(cost, threshold=threshold), _least_cost(self._best, cost))
+
+    def squared_error(
+        self, calibration: Callable[[Floats], ArrayLike] | None = None
+    ) -> Approximation:
+        """Return the squared error of the best calibration, or of the given map from scores.
+
+        For a rule that already gives probabilities, pass ``lambda scores: scores``.
+        """
+        if calibration is None:
+            return _least_squares(self._own)
+
+        def error(table: JointMasses) -> float:
+            chances = evaluate(calibration, "calibration", table.keys)
+            is_wrong = ~((chances >= -1e-12) & (chances <= 1 + 1e-12))
+            if table.weights[:, is_wrong].sum() > 1e-9:
+                raise InputError(
+                    f"calibration must give probabilities, not {chances[is_wrong][0]:g}."
+                )
+            chances = chances.clip(0, 1)
+            return float(table.weights[0] @ chances**2 + table.weights[1] @ (1 - chances) ** 2)
+
+        return self._own.evaluate(error)
+
+    def squared_regret(
+        self, calibration: Callable[[Floats], ArrayLike] | None = None
+    ) -> Approximation:
+        """Return the regret of `squared_error`: the mean squared gap to the true probability."""
+        return shortfall(self.squared_error(calibration), _least_squares(self._best))
+
+    def __repr__(self) -> str:
+        pairs = {
+            "ranking": (self.ranking_error(), self.ranking_regret()),
+            "best threshold, cost 1/2": (self.cost_error(), self.cost_regret()),
+            "calibrated, squared": (self.squared_error(), self.squared_regret()),
+        }
+        fields = {
+            name: "error {}, regret {}".format(*map(_display.number, p))
+            for name, p in pairs.items()
+        }
+        return _display.report(f"Transfer under the model ({self.surface.method})", fields)
+
+    @cached_property
+    def _own(self) -> Discretised:
+        return Discretised.of(self.surface)
+
+    @cached_property
+    def _best(self) -> Discretised:
+        return Discretised.of(self._optimal)
+
+
+def population(model: Model, rule: Rule, *, n_points: int = 2**18, rng: Seed = 0) -> Population:
+    """Find the true threshold, calibration, errors and regrets of a rule under a model.
+
+    They are exact on finite spaces. Elsewhere the score is cut into cells of mass 1e-4, which
+    gives errors to about eight decimals and a threshold to about four; each result has its error.
+
+    Parameters
+    ----------
+    model : Model
+        Of two classes.
+    rule, n_points, rng
+        As in `Model.surface`.
+
+    Returns
+    -------
+    Population
+
+    Examples
+    --------
+    >>> from ordinalstats.models import Gaussian
+    >>> round(float(population(Gaussian([0, 1], 1), [1]).calibration()(0.5)), 4)
+    0.5
+    """
+    require_model(model)
+    require_two_classes(model.order)
+    return Population(
+        surface=model.surface(rule, n_points=n_points, rng=rng),
+        prevalence=float(model.priors[1]),
+        _optimal=model.optimal_surface(),
+    )
+
+
+def _least_cost(law: Discretised, cost: float) -> Approximation:
+    return law.evaluate(lambda table: lower_envelope(table).height(cost))
+
+
+def _least_squares(law: Discretised) -> Approximation:
+    return law.evaluate(lambda table: 2 * lower_envelope(table).area)
