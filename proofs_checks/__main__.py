@@ -1,0 +1,131 @@
+"""The command ``python -m proofs_checks``."""
+
+import json
+import sys
+from collections import Counter
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from proofs_checks._page import manual_page
+from proofs_checks._registry import Claim, all_claims
+
+if TYPE_CHECKING:
+    from proofs_checks._outcomes import Outcome
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument("ids", nargs=-1)
+@click.option("--json", "wants_json", is_flag=True, help="Print JSON, not a table.")
+@click.option("--thorough", is_flag=True, help="Search more cases, and larger ones.")
+@click.option("--page", is_flag=True, help="Print the manual's page of claims, and run nothing.")
+def main(ids: tuple[str, ...], wants_json: bool, thorough: bool, page: bool) -> None:
+    """Check the claims of both papers, or in detail those named, such as CRV-P7 or NA.
+
+    The exit status is 1 if a check fails or a negative control is not refuted.
+    """
+    try:
+        from proofs_checks._outcomes import judge_claim
+    except ModuleNotFoundError as error:
+        raise click.UsageError(
+            f'{error.name} is missing. From a clone: pip install ".[proofs]"'
+        ) from None
+    claims = _select(all_claims(), ids)
+    if page:
+        click.echo(manual_page(claims), nl=False)
+        return
+    records = []
+    if not wants_json:
+        click.echo(_row("claim", "about", "verdict", "checks", "evidence"))
+    for claim in claims:
+        records.append(_record(claim, judge_claim(claim, thorough=thorough)))
+        if not wants_json:
+            click.echo(_describe(records[-1], in_detail=bool(ids)))
+    failed = [record["id"] for record in records if not record["passed"]]
+    click.echo(
+        json.dumps({"passed": not failed, "claims": records}, indent=2)
+        if wants_json
+        else _summary(records)
+    )
+    if failed:
+        click.echo(f"FAILED: {', '.join(failed)}", err=True)
+        sys.exit(1)
+
+
+def _select(claims: dict[str, Claim], ids: tuple[str, ...]) -> list[Claim]:
+    chosen = {}
+    for name in map(str.upper, ids):
+        found = {
+            key: c
+            for key, c in claims.items()
+            if key == name or key.startswith((f"{name}-", f"{name}."))
+        }
+        # CRV-P6.2 names a part of the claim CRV-P6.
+        found = found or {
+            key: c for key, c in claims.items() if key == name.partition(".")[0] == "CRV-P6"
+        }
+        if not found:
+            near = get_close_matches(name, claims) or ["CRV-P7", "NA-T4"]
+            raise click.UsageError(f"There is no claim {name}. Try {', '.join(near)}.")
+        chosen.update(found)
+    return list((chosen or claims).values())
+
+
+def _record(claim: Claim, outcomes: "list[Outcome]") -> dict[str, Any]:
+    has_passed = all(outcome.failure is None for outcome in outcomes)
+    texts = ("id", "title", "statement", "hypotheses", "correction", "sharper", "rederived")
+    return {
+        **{name: getattr(claim, name) or None for name in texts},
+        "verdict": claim.verdict.value,
+        "evidence": claim.evidence if has_passed else "none: a check failed",
+        "passed": has_passed,
+        "checks": [
+            {
+                "grade": outcome.check.grade.value,
+                "what": outcome.check.what,
+                "whole_claim": outcome.check.is_whole,
+                "unchecked_step": outcome.check.unchecked_step or None,
+                "control": outcome.check.control,
+                "control_refuted": outcome.control_refuted,
+                "failure": outcome.failure,
+            }
+            for outcome in outcomes
+        ],
+    }
+
+
+def _row(claim: str, title: str, verdict: str, checks: str, evidence: str) -> str:
+    return f"{claim:<10} {title:<42} {verdict:<15} {checks:<7} {evidence}"
+
+
+def _describe(record: dict[str, Any], *, in_detail: bool) -> str:
+    checks = record["checks"]
+    tally = f"{sum(check['failure'] is None for check in checks)}/{len(checks)}"
+    lines = [_row(record["id"], record["title"], record["verdict"], tally, record["evidence"])]
+    if in_detail:
+        names = ("statement", "hypotheses", "correction", "sharper", "rederived")
+        lines += [f"    {name}: {record[name]}" for name in names if record[name]]
+    for check in checks:
+        if in_detail or check["failure"]:
+            lines.append(f"    - [{check['grade']}] {check['what']}")
+            names_shown = ("unchecked_step", "control", "failure")
+            lines += [f"        {n.replace('_', ' ')}: {check[n]}" for n in names_shown if check[n]]
+    return "\n".join(lines)
+
+
+def _summary(records: list[dict[str, Any]]) -> str:
+    checks = [check for record in records for check in record["checks"]]
+    verdicts = ", ".join(
+        f"{n} {v}" for v, n in Counter(r["verdict"] for r in records).most_common()
+    )
+    return (
+        f"\n{len(records)} claims: {verdicts}.\n"
+        f"{sum(check['failure'] is None for check in checks)} of {len(checks)} checks passed, and "
+        f"{sum(check['control_refuted'] for check in checks)} negative controls were refuted.\n"
+        "Name a claim to see its statement, its checks and the steps that no machine checked."
+    )
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m proofs_checks")

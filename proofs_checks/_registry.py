@@ -1,0 +1,135 @@
+"""Claims, the checks attached to them, and how much each kind of check establishes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from proofs_checks._run import Run
+
+CheckFunction: TypeAlias = Callable[["Run"], None]
+
+
+class Verdict(Enum):
+    """What became of the statement as printed."""
+
+    HOLDS = "holds"
+    CORRECTED = "corrected"
+    FALSE = "false"
+    DEFINITION = "definition"
+    NOT_REPRODUCED = "not reproduced"
+    NO_CLAIM = "no claim"
+
+
+class Grade(Enum):
+    """Kinds of evidence, strongest first; a witness is evidence against."""
+
+    PROVED = "proved for all distributions"
+    PROVED_FINITE = "proved for all distributions on m points"
+    EXACT = "exact on generated cases"
+    NUMERICAL = "numerical"
+    SIMULATED = "simulated"
+    WITNESS = "refuted by an exact witness"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """One piece of evidence, with the false neighbour that the same code must refute."""
+
+    grade: Grade
+    what: str
+    control: str
+    unchecked_step: str
+    is_whole: bool
+    function: CheckFunction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A statement of a paper, in our words.
+
+    ``correction`` is the true form of a false or corrected one, ``sharper`` an improvement of
+    ours, and ``rederived`` the formula that our copy of the paper lacks, if the verdict rests on one.
+    """
+
+    id: str
+    title: str
+    statement: str
+    hypotheses: str
+    verdict: Verdict
+    correction: str = ""
+    sharper: str = ""
+    rederived: str = ""
+    checks: list[Check] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.id in _CLAIMS:
+            raise ValueError(f"{self.id} is registered twice.")
+        if self.verdict in (Verdict.CORRECTED, Verdict.FALSE) and not self.correction:
+            raise ValueError(f"{self.id} needs its correction.")
+        _CLAIMS[self.id] = self
+
+    def check(
+        self,
+        grade: Grade,
+        what: str,
+        *,
+        control: str,
+        unchecked_step: str = "",
+        is_whole: bool = True,
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        """Attach a check. Its function runs twice: on the claim, and with ``run.control`` set.
+
+        ``is_whole=False`` marks one that covers a part or a lemma, and so cannot grade the claim.
+        """
+        if grade is Grade.PROVED and not unchecked_step:
+            raise ValueError(f"{self.id}: a proof must name the step that no machine checked.")
+
+        def attach(function: CheckFunction) -> CheckFunction:
+            self.checks.append(
+                Check(
+                    grade=grade,
+                    what=what,
+                    control=control,
+                    unchecked_step=unchecked_step,
+                    is_whole=is_whole,
+                    function=function,
+                )
+            )
+            return function
+
+        return attach
+
+    @property
+    def evidence(self) -> str:
+        """Return the strongest grade that covers the whole true statement, after any refutation."""
+        whole = {check.grade for check in self.checks if check.is_whole}
+        grades = [grade for grade in Grade if grade is not Grade.WITNESS]
+        best = next((grade.value for grade in grades if grade in whole), "")
+        if not best:
+            parts = {check.grade for check in self.checks}
+            best = next((f"in part: {grade.value}" for grade in grades if grade in parts), "")
+        if self.verdict in (Verdict.FALSE, Verdict.CORRECTED) and any(
+            c.grade is Grade.WITNESS for c in self.checks
+        ):
+            return Grade.WITNESS.value + (f"; true form {best}" if best else "")
+        return best or "none"
+
+
+_CLAIMS: dict[str, Claim] = {}
+
+
+def all_claims() -> dict[str, Claim]:
+    """Load every topic, and return the claims by id, in the order of paper, kind and number."""
+    package = import_module("proofs_checks.claims")
+    for module in iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
+    return {key: _CLAIMS[key] for key in sorted(_CLAIMS, key=_natural)}
+
+
+def _natural(claim_id: str) -> tuple[str, float]:
+    head = claim_id.rstrip("0123456789.")
+    return head, float(claim_id[len(head) :] or 0)

@@ -1,0 +1,1 @@
+"""The claims and their checks, one topic in each module."""

@@ -1,0 +1,28 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from proofs_checks._outcomes import judge_claim
+from proofs_checks._page import manual_page
+from proofs_checks._registry import Grade, Verdict, all_claims
+
+CLAIMS = all_claims()
+
+
+@pytest.mark.parametrize("claim", CLAIMS.values(), ids=CLAIMS)
+def test_claim(claim):
+    assert [(o.check.what, o.failure) for o in judge_claim(claim) if o.failure] == []
+    assert claim.checks or claim.verdict is Verdict.NO_CLAIM
+    if claim.verdict is Verdict.FALSE:
+        assert Grade.WITNESS in {check.grade for check in claim.checks}
+
+
+def test_every_claim_of_the_ledger_has_an_entry(shared):
+    ledger = (shared / "claims/ledger.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"\b(?:CRV|NA)-(?:AA|[A-Z]\d+(?:\.\d)?)", ledger)) == set(CLAIMS)
+
+
+def test_the_page_of_claims_is_current():
+    page = Path(__file__).resolve().parents[2] / "docs/claims.md"
+    assert page.read_text(encoding="utf-8") == manual_page(list(CLAIMS.values()))
