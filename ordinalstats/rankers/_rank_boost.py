@@ -88,7 +88,9 @@ class RankBoost(Ranker):
             scores += steps[-1] * (columns[on[best]] > cuts[best])
         if not chosen:
             warn("No stump tells the classes apart, so all rows get the same score.", FitWarning)
-        self.features_, self.thresholds_, self.steps_ = on[chosen], cuts[chosen], np.array(steps)
+        self.features_: Indices = on[chosen]
+        self.thresholds_: Floats = cuts[chosen]
+        self.steps_: Floats = np.array(steps)
         return self
 
     def score_samples(self, X: ArrayLike) -> Floats:
