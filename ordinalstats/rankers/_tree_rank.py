@@ -44,7 +44,7 @@ class TreeRank(TreeRanker):
     C : float
         The SVM's cost of errors, with case weights scaled to a mean of 1.
     prune : bool
-    cv : int
+    n_folds : int
         The number of folds that choose the penalty.
     order : sequence, optional
         Classes from lowest to highest.
@@ -77,7 +77,7 @@ class TreeRank(TreeRanker):
         min_samples_leaf: int = 5,
         C: float = 1.0,
         prune: bool = True,
-        cv: int = 3,
+        n_folds: int = 3,
         order: Order = None,
         random_state: Any = None,
     ) -> None:
@@ -88,13 +88,13 @@ class TreeRank(TreeRanker):
         self.min_samples_leaf = min_samples_leaf
         self.C = C
         self.prune = prune
-        self.cv = cv
+        self.n_folds = n_folds
         self.order = order
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow and prune the tree; the folds and ``min_samples_leaf`` count rows, not weight."""
-        n_folds = check_integer("cv", self.cv, 2)
+        n_folds = check_integer("n_folds", self.n_folds, 2)
         if not isinstance(self.prune, bool | np.bool_):
             raise InputError(f"prune must be True or False, not {self.prune!r}.")
         features, codes, weights = self._read_training(X, y, sample_weight)

@@ -8,13 +8,8 @@ from tests.rankers.contract import RankerContract, X, Y
 
 
 class TestContract(RankerContract):
-    expected_failures = {  # noqa: RUF012
-        "check_sample_weight_equivalence_on_dense_data": "The bootstrap draws rows, not weight."
-    }
-
     def make(self):
-        # With larger leaves the weight check passes only as its sample is too small to cut.
-        return RankingForest(4, max_depth=3, min_samples_leaf=1)
+        return RankingForest(4, max_depth=3)
 
 
 @pytest.mark.parametrize("leaf_rank", ["cart", "svm"])

@@ -13,19 +13,11 @@ LEAF_RANKS = pytest.mark.parametrize("leaf_rank", ["cart", "svm"])
 
 
 class TestCartContract(RankerContract):
-    expected_failures = {  # noqa: RUF012
-        "check_sample_weight_equivalence_on_dense_data": "Folds and leaf sizes count rows."
-    }
-
     def make(self):
         return TreeRank(max_depth=3)
 
 
 class TestSvmContract(RankerContract):
-    expected_failures = {  # noqa: RUF012
-        "check_sample_weight_equivalence_on_dense_data": "C applies to weights of mean 1."
-    }
-
     def make(self):
         return TreeRank(leaf_rank="svm", max_depth=2, prune=False)
 
@@ -138,7 +130,7 @@ def test_warns_if_nothing_is_learnt(leaf_rank):
         ("min_samples_leaf", 0),
         ("C", 0),
         ("prune", "no"),
-        ("cv", 1),
+        ("n_folds", 1),
     ],
 )
 def test_bad_parameters_are_named(name, value):
