@@ -25,9 +25,9 @@ SEPARATED = Finite.of([[1, 0, 0], [0, 1, 0], [0, 0, 1]])
 ONE_POINT = Finite.of([[1], [1], [1]])
 
 
-def library_heights(model: Finite, scores: Row, alphas: Row, gammas: Row) -> Any:
+def library_heights(model: Finite, rule: Any, alphas: Row, gammas: Row) -> Any:
     """Return the library's exact heights, with a row for each alpha."""
-    return model.library.surface(scores).height(np.array(alphas)[:, None], np.array(gammas))
+    return model.library.surface(rule).height(np.array(alphas)[:, None], np.array(gammas))
 
 
 def positive_part(value: Any) -> Any:

@@ -11,7 +11,7 @@ from ordinalstats.bounds import surface_deficit
 from proofs_checks._exact import Finite, Row
 from proofs_checks._registry import Claim, Grade, Verdict
 from proofs_checks._run import Run
-from proofs_checks._surface_exact import Surface, dot, highest, lowest
+from proofs_checks._surface_exact import ONE, Surface, dot, highest, lowest
 from proofs_checks._surface_tools import (
     MLR_COMMON_SUPPORT,
     in_unit_interval,
@@ -139,7 +139,7 @@ def _library_bound(run: Run) -> None:
         deficit = best.height(alpha, gamma) - Surface(model, scores).height(alpha, gamma)
         terms = [_theta(model, scores, 0, alpha), _theta(model, scores, 2, gamma)]
         limit = best.curve(0, 2, 1 - alpha)
-        bound = (gamma <= limit) * sum(theta * run.pick(1, control=q) for theta, q in terms)
+        bound = (gamma <= limit) * sum(theta * run.pick(ONE, control=q) for theta, q in terms)
         run.require(deficit <= bound, case)
         found = surface_deficit(model.library, scores, float(alpha), float(gamma))
         run.close(found.lhs, deficit, case, tolerance=1e-8)
