@@ -1,11 +1,13 @@
 """The noise condition, and a bounded density as a way to meet it."""
 
+from functools import cache
+
 import numpy as np
 import sympy
 import z3
-from scipy import integrate, optimize, stats
+from scipy import integrate, optimize, special, stats
 
-from ordinalstats.models import Univariate
+from ordinalstats.models import Gaussian, NoiseCondition, Univariate
 from proofs_checks._exact import Finite
 from proofs_checks._registry import Claim, Grade, Verdict
 from proofs_checks._regret_tools import rising
@@ -22,30 +24,31 @@ A2 = Claim(
 
 
 def _largest_moment(a: float, *, given_pair: bool) -> float:
-    """Return c for the first two of the densities 2 (1 - x), 1 and 2x, with equal priors."""
+    """Return c for the first two of three unit normal classes at 0, 1 and 2, with equal priors."""
+    means = np.arange(2 if given_pair else 3) - 0.5  # Shifted so that z is the logistic function.
 
-    # Here z = 1 / (3 - 2x), so |z(x) - z(t)| = 2 |x - t| / ((3 - 2x) (3 - 2t)).
     def moment(t: float) -> float:
         def smooth(x: float) -> float:
-            density = (3 - 2 * x) / 2 if given_pair else 1
-            return float(density * ((3 - 2 * x) * (3 - 2 * t) / 2) ** a)
+            density = np.exp(-((x - means) ** 2) / 2).mean() / np.sqrt(2 * np.pi)
+            slope = special.expit(t) * special.expit(-x) * special.exprel(x - t)  # Of the chord.
+            return float(density * slope**-a)
 
-        sides = [(0, t, (0, -a)), (t, 1, (-a, 0))]
+        sides = [(-12, t, (0, -a)), (t, 12, (-a, 0))]
         return float(
             sum(integrate.quad(smooth, u, v, weight="alg", wvar=w)[0] for u, v, w in sides)
         )
 
-    return float(-optimize.minimize_scalar(lambda t: -moment(t), bounds=(0, 1)).fun)
+    return float(-optimize.minimize_scalar(lambda t: -moment(t), bounds=(-5, 5)).fun)
 
 
 @A2.check(
     Grade.NUMERICAL,
-    "`noise_condition` finds the least c to three digits, against quadrature on densities "
-    "2 (1 - x), 1 and 2x, and finds none on a finite model.",
+    "`noise_condition` finds the least c to three digits, against quadrature on three normal "
+    "classes, and finds none on a finite model.",
     control="It makes no difference whether X is drawn from the two classes or from all.",
 )
 def _least_constant(run: Run) -> None:
-    model = Univariate([stats.triang(0), stats.uniform(), stats.triang(1)])
+    model = Gaussian([0, 1, 2], 1)
     # The second pair mirrors the first, and so has the same constant.
     for lower, a, given_pair in [(1, 0.5, True), (1, 0.25, False), (2, 0.75, False)]:
         found = model.noise_condition(lower, exponent=a, given_pair=given_pair)
@@ -93,13 +96,16 @@ def _bathtub(run: Run) -> None:
     is_whole=False,
 )
 def _uniform_attains(run: Run) -> None:
-    laws = [stats.triang(0), stats.triang(1)]
-    for a in (0.2, 0.8):
-        found = Univariate(laws).noise_condition(1, exponent=a)
-        expected = run.pick(2, control=1) ** a / (1 - a)
-        ratios = np.array([found.constant, found.constant_from_density]) / expected
-        run.close([*ratios, found.density_bound], 1, a, tolerance=2e-3)
-    # With a uniform class between them, z = 1 / (3 - 2x) has the density 1 / (2 z^2) from 1/3 up.
-    found = Univariate([laws[0], stats.uniform(), laws[1]]).noise_condition(1, exponent=0.5)
-    run.close(found.density_bound, 9 / 2, tolerance=2e-2)
+    found = _uniform_noise()
+    expected = run.pick(2, control=1) ** found.exponent / (1 - found.exponent)
+    ratios = np.array([found.constant, found.constant_from_density]) / expected
+    run.close([*ratios, found.density_bound], 1, tolerance=2e-3)
+    # For normal classes at 0 and 1, the density of z peaks at 1/2, where z has the slope 1/4.
+    found = Gaussian([0, 1], 1).noise_condition(1, exponent=0.5)
+    run.close(found.density_bound, 4 * stats.norm.pdf(0.5), tolerance=2e-3)
     run.require(found.constant < found.constant_from_density, found)
+
+
+@cache  # The search takes seconds, and the control needs the same one.
+def _uniform_noise() -> NoiseCondition:
+    return Univariate([stats.triang(0), stats.triang(1)]).noise_condition(1, exponent=0.4)

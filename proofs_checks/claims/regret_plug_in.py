@@ -4,12 +4,13 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import sympy
 import z3
-from scipy import stats
+from scipy import integrate, stats
 
 from ordinalstats import bounds
-from ordinalstats.models import Univariate
+from ordinalstats.models import Gaussian
 from proofs_checks._cases import mlr_models, with_rules
 from proofs_checks._exact import Finite, Row
 from proofs_checks._registry import Claim, Grade, Verdict
@@ -109,22 +110,16 @@ def _bounds_are_approached(run: Run) -> None:
 
 @P13.check(
     Grade.NUMERICAL,
-    "On densities 2 (1 - x), 1 and 2x, `audit` matches the printed bound's sides in closed form.",
+    "On three normal classes, `audit` matches the printed bound's sides, found by quadrature.",
     control="It matches the sharper bound under the printed one's name.",
     is_whole=False,
 )
 def _printed_bound(run: Run) -> None:
-    x, y = sympy.symbols("x y", real=True)
-    densities = [2 * (1 - x), sympy.Integer(1), 2 * x]
-    eta = sum((k + 1) * f for k, f in enumerate(densities)) / 3
-    below = [sympy.integrate(f, (x, 0, y)) for f in densities]
-    best, reversed_ = (
-        sympy.integrate(below[low] * (1 - below[high]), (y, 0, 1)) for low, high in [(0, 2), (2, 0)]
-    )
-    estimate = 4 - eta  # It crosses the truth at 1/2, and the error is symmetric about that point.
-    error = 2 * sympy.integrate(estimate - eta, (x, 0, sympy.Rational(1, 2)))
-    rule = sympy.lambdify(x, estimate)
-    model = Univariate([stats.triang(0), stats.uniform(), stats.triang(1)])
-    found = bounds.audit(model, lambda X: rule(X[:, 0]))["CRV-P13"]
-    expected = [best - reversed_, run.pick(18, control=9) * error]
-    run.close([found.lhs, found.rhs], expected, tolerance=2e-3)
+    x, means = np.linspace(-9, 11, 20_001), np.arange(3)
+    density, below = (law(x - means[:, None]) for law in (stats.norm.pdf, stats.norm.cdf))
+    eta = (means + 1) @ density / density.sum(axis=0)
+    # The estimate is -x, which reverses the optimal order.
+    lost = density[1] * (below[0] * (1 - below[2]) - below[2] * (1 - below[0]))
+    regret, error = integrate.trapezoid([lost, density.mean(axis=0) * np.abs(eta + x)], x)
+    found = bounds.audit(Gaussian(means, 1), [-1])["CRV-P13"]
+    run.close([found.lhs / regret, found.rhs / error / run.pick(18, control=9)], 1, tolerance=1e-3)
