@@ -24,7 +24,7 @@ def vus_regret_from_auc(auc_regrets: ArrayLike) -> float:
     >>> vus_regret_from_auc([0.125, 0.25])
     0.375
     """
-    return float(as_rates("auc_regrets", auc_regrets).sum())
+    return float(_some_rates("auc_regrets", auc_regrets).sum())
 
 
 def auc_regret_from_vus_sharper(vus_regret: float) -> float:
@@ -101,9 +101,7 @@ def median_vus_regret(distances: ArrayLike, priors: ArrayLike) -> float:
     >>> median_vus_regret([0.01, 0.03], [0.25, 0.5, 0.25])
     0.32
     """
-    gaps = as_rates("distances", distances)
-    if not gaps.size:
-        raise InputError("distances is empty.")
+    gaps = _some_rates("distances", distances)
     return float((1 / _adjacent_products(priors)).sum() * gaps.mean())
 
 
@@ -136,6 +134,13 @@ def plug_in_vus_regret_sharper(absolute_error: float, priors: ArrayLike) -> floa
     0.08
     """
     return non_negative("absolute_error", absolute_error) / float(_adjacent_products(priors).min())
+
+
+def _some_rates(name: str, values: ArrayLike) -> Floats:
+    rates = as_rates(name, values)
+    if not rates.size:
+        raise InputError(f"{name} is empty.")
+    return rates
 
 
 def _adjacent_products(priors: ArrayLike) -> Floats:

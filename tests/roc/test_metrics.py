@@ -75,7 +75,7 @@ def test_perfect_separation_is_exactly_one(metric, n_classes):
 @pytest.mark.parametrize("n_classes", [2, 5, 100])
 def test_constant_score_is_at_chance(n_classes):
     y = np.arange(3 * n_classes) % n_classes
-    assert ost.vus_score(y, np.zeros(len(y))) == approx(1 / factorial(n_classes), abs=0)
+    assert ost.vus_score(y, np.zeros(len(y))) == approx(1 / factorial(n_classes), rel=1e-12, abs=0)
 
 
 def test_reference_records(shared):

@@ -3,9 +3,13 @@ import warnings
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 import ordinalstats as ost
@@ -64,5 +68,103 @@ def test_frozen_classifier_with_alphabetical_classes():
 def test_frozen_ranker_in_another_order_is_refused():
     ranker = ost.rankers.KendallAggregation(LinearRegression(), order=ORDER).fit(X, TEXT)
     assert transfer.ThresholdedRanker(FrozenEstimator(ranker)).fit(X, TEXT).score(X, TEXT) > 0.8
-    with pytest.raises(ost.errors.ClassOrderError, match="was fitted with the order"):
+    with pytest.raises(ost.errors.ClassOrderError, match=r"order \[.well., .ill.\], not \[.ill"):
         transfer.ThresholdedRanker(FrozenEstimator(ranker), order=ORDER[::-1]).fit(X, TEXT)
+
+
+class Recorder(BaseEstimator):
+    """A ranker that scores by the first column, and remembers what it was fitted on."""
+
+    def __init__(self, order=None, random_state=None):
+        self.order, self.random_state = order, random_state
+
+    def fit(self, X, y, **options):
+        self.rows_, self.codes_, self.options_ = np.ravel(X).astype(int), y, options
+        self.n_features_in_ = 1
+        return self
+
+    def score_samples(self, X):
+        return np.ravel(X)
+
+
+KINDS = [transfer.ThresholdedRanker, transfer.CalibratedRanker]
+ROWS, CODES = np.arange(30)[:, None], np.arange(30) % 3 // 2
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("options", "n_trained"),
+    [
+        ({}, [10, 5]),
+        ({"holdout": 0.3}, [14, 7]),
+        ({"holdout": 0.01}, [19, 9]),
+        ({"holdout": 0.99}, [1, 1]),
+    ],
+)
+def test_a_share_of_each_class_is_held_out(kind, options, n_trained):
+    fitted = kind(Recorder(order=ORDER), random_state=0, **options).fit(
+        ROWS, np.array(ORDER)[CODES]
+    )
+    assert np.bincount(fitted.estimator_.codes_).tolist() == n_trained
+    assert (fitted.estimator_.options_, fitted.estimator_.order) == ({}, None)
+    assert (fitted.classes_.tolist(), fitted.n_features_in_) == (ORDER, 1)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_seed_fixes_the_split_and_the_ranker(kind):
+    a, b, c = (
+        kind(Recorder(), random_state=seed).fit(ROWS, CODES).estimator_ for seed in (0, 0, 1)
+    )
+    assert a.rows_.tolist() == b.rows_.tolist() != c.rows_.tolist()
+    assert a.random_state == b.random_state != c.random_state
+    seeds = [
+        kind(Recorder(), random_state=s).fit(ROWS, CODES).estimator_.random_state for s in range(5)
+    ]
+    assert max(seeds) < 2**31  # Compiled solvers take a signed 32-bit seed.
+
+
+def test_weights_reach_the_ranker_and_the_transfer():
+    weights = np.where(CODES, 8.0, 0.5) * (np.arange(30) >= 6)
+    thresholded, calibrated = (
+        k(Recorder(), random_state=0).fit(ROWS, CODES, weights) for k in KINDS
+    )
+    trained = calibrated.estimator_.rows_
+    assert calibrated.estimator_.options_["sample_weight"].tolist() == weights[trained].tolist()
+    held = np.setdiff1d(ROWS, trained)
+    assert (len(held), held.min() >= 6) == (12, True)
+    sample = {"y_true": CODES[held], "y_score": held, "sample_weight": weights[held]}
+    assert thresholded.threshold_ == transfer.optimal_threshold(**sample).threshold
+    assert calibrated.predict_proba(ROWS) == approx(transfer.calibrate_ordinal(**sample)(ROWS))
+
+
+def test_a_case_on_the_boundary_goes_to_the_lower_class():
+    frozen, rows = FrozenEstimator(Recorder().fit(ROWS, CODES)), [[0], [2], [4]]
+    thresholded = transfer.ThresholdedRanker(frozen).fit(rows, [5, 7, 7])
+    assert thresholded.predict([[1], [1.01]]).tolist() == [5, 7]
+    calibrated = transfer.CalibratedRanker(frozen).fit(rows, [5, 7, 9])
+    assert calibrated.predict([[1], [1.01], [3], [3.01]]).tolist() == [5, 7, 7, 9]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_tags_follow_the_ranker(kind):
+    for inner, is_lenient in [(Recorder(), False), (DecisionTreeRegressor(), True)]:
+        tags = get_tags(kind(inner))
+        assert (tags.input_tags.sparse, tags.input_tags.allow_nan) == (is_lenient, is_lenient)
+        assert tags.classifier_tags.poor_score is True
+        assert tags.classifier_tags.multi_class is (kind is transfer.CalibratedRanker)
+    with pytest.raises(NotFittedError):
+        kind(Recorder()).predict(ROWS)
+
+
+@pytest.mark.parametrize(
+    ("options", "y", "message"),
+    [
+        ({"cost": 1}, [0, 0, 0, 1], "^cost must be"),
+        ({"holdout": 1}, [0, 0, 1, 1], "^holdout must be"),
+        ({}, [5, 5, 5, 7], "^Class 7 has 1 sample"),
+        ({}, [5, 5, 6, 7], r"there are 3: \[5, 6, 7\]"),
+    ],
+)
+def test_refusals(options, y, message):
+    with pytest.raises(ost.errors.InputError, match=message):
+        transfer.ThresholdedRanker(Recorder(), **options).fit(ROWS[:4], y)
