@@ -39,6 +39,15 @@ def examples():
     return figure
 
 
+def calibration():
+    X, y = ost.models.Gaussian([0, 1.5], 1, priors=[0.7, 0.3]).sample(4000, rng=0)
+    chances = ost.transfer.calibrate(y[:2000], X[:2000])(X[2000:])
+    figure, axes = plt.subplots(1, 2, figsize=(9, 3.8), layout="constrained")
+    ost.plot.cost_curve(ost.transfer.cost_curve(y, X), ax=axes[0])
+    ost.plot.reliability(y[2000:], chances, ax=axes[1])
+    return figure
+
+
 if __name__ == "__main__":
-    for draw in [survey, ratios, examples]:
+    for draw in [survey, ratios, examples, calibration]:
         _publish.figure(draw.__name__, draw())

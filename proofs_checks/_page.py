@@ -13,8 +13,8 @@ CRV is Clémençon, Robbiano and Vayatis (2013), and NA is Narasimhan and Agarwa
 statements are in our words; [Checking the papers](checks.md) explains the notation and the grades.
 
 Our copy of CRV lacks several displayed formulas and all tables. We re-derived the formulas from the
-surrounding text and proofs, and could not compare them with the published version. Each verdict that
-rests on one says so, and should be read as a verdict on our reconstruction.
+surrounding text and proofs, and could not compare them with the published version. Each verdict
+that rests on one says so, and should be read as a verdict on our reconstruction.
 """
 
 

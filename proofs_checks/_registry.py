@@ -52,7 +52,7 @@ class Claim:
     """A statement of a paper, in our words.
 
     ``correction`` is the true form of a false or corrected one, ``sharper`` an improvement of
-    ours, and ``rederived`` the formula that our copy of the paper lacks, if the verdict rests on one.
+    ours, and ``rederived`` a formula that our copy of the paper lacks and the verdict rests on.
     """
 
     id: str

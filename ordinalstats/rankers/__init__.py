@@ -1,25 +1,34 @@
 """scikit-learn estimators that learn a score for ordered classes."""
 
-from importlib import import_module as _import_module
+from ordinalstats.rankers._aggregation import KendallAggregation
+from ordinalstats.rankers._cross_validation import CrossValidatedVUS, cross_validated_vus
+from ordinalstats.rankers._median import kendall_median
+from ordinalstats.rankers._ordinal_logistic import OrdinalLogistic
+from ordinalstats.rankers._ordinal_summary import OrdinalSummary
+from ordinalstats.rankers._pairwise_logistic import PairwiseLogistic
+from ordinalstats.rankers._plug_in import PlugIn
+from ordinalstats.rankers._proportional_odds import ProportionalOddsTest
+from ordinalstats.rankers._rank_boost import RankBoost
+from ordinalstats.rankers._rank_rls import RankRLS
+from ordinalstats.rankers._rank_svm import RankSVM
+from ordinalstats.rankers._ranking_forest import RankingForest
+from ordinalstats.rankers._tree_rank import TreeRank
+from ordinalstats.rankers._vus_maximizer import VUSMaximizer
 
-_HOMES = {
-    "CrossValidatedVUS": "_cross_validation",
-    "KendallAggregation": "_aggregation",
-    "OrdinalLogistic": "_ordinal_logistic",
-    "PairwiseLogistic": "_pairwise_logistic",
-    "PlugIn": "_plug_in",
-    "RankBoost": "_rank_boost",
-    "RankRLS": "_rank_rls",
-    "RankSVM": "_rank_svm",
-    "RankingForest": "_ranking_forest",
-    "TreeRank": "_tree_rank",
-    "VUSMaximizer": "_vus_maximizer",
-    "cross_validated_vus": "_cross_validation",
-    "kendall_median": "_median",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(name)
-    return getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = [
+    "CrossValidatedVUS",
+    "KendallAggregation",
+    "OrdinalLogistic",
+    "OrdinalSummary",
+    "PairwiseLogistic",
+    "PlugIn",
+    "ProportionalOddsTest",
+    "RankBoost",
+    "RankRLS",
+    "RankSVM",
+    "RankingForest",
+    "TreeRank",
+    "VUSMaximizer",
+    "cross_validated_vus",
+    "kendall_median",
+]

@@ -28,7 +28,7 @@ class TreeRank(TreeRanker):
     groups of related rows, with which too little is pruned.
 
     A row's score is the mid-rank of its leaf in the training sample, so scores have many ties.
-    One tree varies much between samples; `RankingForest` usually ranks better.
+    One tree varies much between samples; `RankingForest` ranked better in simulations.
 
     Parameters
     ----------
