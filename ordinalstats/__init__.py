@@ -12,7 +12,17 @@ from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
 from ordinalstats.roc._surface import ROCSurface
 
 if _TYPE_CHECKING:
-    from ordinalstats import bounds, models, planning, plot, rankers, transfer, trinormal
+    from ordinalstats import (
+        bounds,
+        models,
+        planning,
+        plot,
+        rankers,
+        report,
+        tables,
+        transfer,
+        trinormal,
+    )
     from ordinalstats.inference._bands import CurveBands, curve_bands
     from ordinalstats.inference._compare import compare, compare_independent
     from ordinalstats.inference._comparison import Comparison
@@ -57,7 +67,9 @@ __all__ = [
     "planning",
     "plot",
     "rankers",
+    "report",
     "roc_surface",
+    "tables",
     "transfer",
     "trinormal",
     "vus",
@@ -66,7 +78,17 @@ __all__ = [
 ]
 
 # These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {"bounds", "transfer", "models", "planning", "plot", "rankers", "trinormal"}
+_SUBPACKAGES = {
+    "bounds",
+    "transfer",
+    "models",
+    "planning",
+    "plot",
+    "report",
+    "tables",
+    "rankers",
+    "trinormal",
+}
 _INFERENCE = {
     "Estimate": "_estimate",
     "Interval": "_estimate",

@@ -22,17 +22,7 @@ class InputError(ValueError):
 
 
 class ClassOrderError(InputError):
-    """The classes or their order are unknown, or disagree with the labels.
-
-    Attributes
-    ----------
-    unordered_labels : tuple
-        The labels found, when the cause is that their order was not declared; else empty.
-    """
-
-    def __init__(self, message: str, unordered_labels: tuple[object, ...] = ()) -> None:
-        super().__init__(message)
-        self.unordered_labels = unordered_labels
+    """The classes or their order are unknown, or disagree with the labels."""
 
 
 class MissingValueError(InputError):

@@ -35,8 +35,7 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
         raise ClassOrderError(
             f"{column.name} has the labels {preview(found)}, whose order is unknown: text is "
             "never sorted. List the classes from lowest to highest, by rearranging "
-            f"order={preview(found, MAX_CLASSES)}, or pass an ordered categorical.",
-            tuple(found),
+            f"order={preview(found, MAX_CLASSES)}, or pass an ordered categorical."
         )
     position = {label: k for k, label in enumerate(classes)}
     unknown = [i for i, label in enumerate(found) if label not in position]

@@ -1,19 +1,25 @@
-"""Commands and their options."""
+"""The commands."""
 
-import csv
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import ordinalstats
-from ordinalstats._inputs.options import check_proportion, preview
-from ordinalstats.cli._analysis import MarkerSummary, summarise
-from ordinalstats.cli._output import as_json, as_table
+from ordinalstats.cli._options import (
+    command_line,
+    json_option,
+    read_study,
+    source_path,
+    study_options,
+)
+from ordinalstats.cli._output import print_notes, print_summaries
 from ordinalstats.errors import InputError
-from ordinalstats.tables._cells import parse_labels, parse_scores
-from ordinalstats.tables._csv import read_columns
+from ordinalstats.report._data import StudyData
+from ordinalstats.report._export import as_csv, require_writable, write_files
+from ordinalstats.report._summary import summarise
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 class _Mistake(click.ClickException):
@@ -28,9 +34,6 @@ class _Commands(click.Group):
             raise _Mistake(str(error)) from None
 
 
-_json_option = click.option("--json", "wants_json", is_flag=True, help="Print JSON, not a table.")
-
-
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(ordinalstats.__version__, prog_name="ordinalstats")
 def main() -> None:
@@ -38,90 +41,121 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--label", required=True, metavar="COLUMN", help="The column of classes.")
-@click.option(
-    "--score",
-    "scores",
-    required=True,
-    multiple=True,
-    metavar="COLUMN",
-    help="A marker; repeatable.",
-)
-@click.option(
-    "--order", metavar="A,B,C", help="Classes from lowest to highest; needed for text labels."
-)
-@click.option(
-    "--decreasing",
-    multiple=True,
-    metavar="COLUMN",
-    help="A marker whose smaller values point to later classes; repeatable.",
-)
-@click.option("--confidence-level", default=0.95, show_default=True, help="Of the intervals.")
-@_json_option
-def vus(
-    file: Path,
-    label: str,
-    scores: tuple[str, ...],
-    order: str | None,
-    decreasing: tuple[str, ...],
-    confidence_level: float,
-    wants_json: bool,
-) -> None:
-    """Estimate each marker's VUS from a CSV file, with a confidence interval.
+@study_options
+@click.option("--csv", "csv_path", type=_OUTPUT, help="Also write the results to this CSV file.")
+def vus(csv_path: Path | None, wants_json: bool, **given: Any) -> None:
+    """Estimate each marker's VUS, with a confidence interval.
 
-    Rows that lack the label or the marker are dropped for that marker, and counted.
+    FILE is delimited text, Excel, Stata, SPSS, Parquet or ARFF; - is standard input. Rows that
+    lack the label or a marker are dropped for that marker, and counted.
     """
-    check_proportion("--confidence-level", confidence_level)
-    unknown = [name for name in decreasing if name not in scores]
-    if unknown:
-        raise InputError(
-            f"--decreasing names {preview(unknown)}, not among the --score columns "
-            f"{preview(scores)}."
+    data, notes = read_study(given)
+    print_notes(notes)
+    summaries = summarise(data, given["confidence_level"])
+    if csv_path:
+        write_files(
+            {csv_path: as_csv([s.flat_record for s in summaries])}, source_path(given["file"])
         )
-    table = read_columns(file, [label, *scores])
-    labels, classes = parse_labels(table, label, _split_order(order))
-    markers = {name: parse_scores(table, name) for name in scores}
-    _print_notes(table.notes)
-    _print_results(
-        summarise(label, labels, markers, classes, decreasing, confidence_level), wants_json
+    print_summaries(summaries, wants_json)
+
+
+@main.command()
+@study_options
+@click.option(
+    "-o",
+    "--output",
+    type=_OUTPUT,
+    default="report.html",
+    show_default=True,
+    help="The HTML file to write.",
+)
+@click.option("--combine", is_flag=True, help="Also combine the markers by ordinal regression.")
+@click.option("--interactive", is_flag=True, help="Add surfaces that can be turned; needs plotly.")
+@click.option(
+    "--export",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for CSV, JSON and figures.",
+)
+@click.option(
+    "--figure-format",
+    type=click.Choice(["svg", "pdf", "png"]),
+    help="Of the exported figures.  [default: svg]",
+)
+@click.option("--n-resamples", type=click.IntRange(199), default=999, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--title", help="The report's heading.")
+@click.pass_context
+def report(
+    context: click.Context,
+    /,
+    output: Path,
+    export: Path | None,
+    figure_format: str | None,
+    **given: Any,
+) -> None:
+    """Write a whole study report as one HTML file.
+
+    FILE is read as by the vus command, whose table is printed too.
+    """
+    if figure_format and not export:
+        raise InputError("--figure-format needs --export FOLDER.")
+    require_writable([output], source_path(given["file"]))
+    data, notes = read_study(given)
+    print_notes(notes)
+    from ordinalstats.report._report import build
+
+    settings = {
+        name: given[name]
+        for name in ("combine", "confidence_level", "n_resamples", "seed", "title")
+    }
+    found = build(data, **settings, command=command_line(context), reading=notes)
+    files = found._exports(export, figure_format or "svg") if export else {}
+    require_writable([output, *files], None)
+    files[output] = found.to_html(interactive=given["interactive"]).encode()
+    write_files(files, source_path(given["file"]))
+    if given["wants_json"]:
+        click.echo(found.to_json())
+    else:
+        print_summaries([marker.summary for marker in found._markers], wants_json=False)
+    click.echo(
+        f"Wrote {output}" + f" and {len(files) - 1} files in {export}" * bool(export), err=True
     )
 
 
 @main.command()
-@_json_option
-def demo(wants_json: bool) -> None:
-    """Run the same analysis on real survey data, with no download."""
+@json_option
+@click.option(
+    "-o",
+    "--output",
+    type=_OUTPUT,
+    default="ordinalstats-demo.html",
+    show_default=True,
+    help="The report to write.",
+)
+def demo(wants_json: bool, output: Path) -> None:
+    """Analyse real survey data and write its report, with no download."""
     from statsmodels.datasets import anes96
 
-    survey = anes96.load_pandas().data
-    order = ["Democrat", "Independent", "Republican"]
+    from ordinalstats.report._report import build
+
+    survey, order = anes96.load_pandas().data, ["Democrat", "Independent", "Republican"]
     party = [order[(code >= 2) + (code >= 5)] for code in survey["PID"]]
-    click.echo(
-        "1996 American National Election Study (public domain, shipped with statsmodels).\n"
-        "How well does self-placement from left to right (selfLR) rank party identification?\n",
-        err=True,
+    about = [
+        "1996 American National Election Study (public domain, shipped with statsmodels).",
+        "How well does self-placement from left to right (selfLR) rank party identification?",
+    ]
+    click.echo("\n".join([*about, ""]), err=True)
+    data = StudyData(label="party", labels=party, markers={"selfLR": survey["selfLR"]}, order=order)
+    found = build(
+        data,
+        combine=False,
+        confidence_level=0.95,
+        n_resamples=999,
+        seed=0,
+        title=None,
+        command="ordinalstats demo",
+        reading=about,
     )
-    _print_results(
-        summarise("party", party, {"selfLR": survey["selfLR"]}, order, (), 0.95), wants_json
-    )
-
-
-def _split_order(order: str | None) -> list[str] | None:
-    if order is None:
-        return None
-    row = next(csv.reader([order.replace("\n", " ").replace("\r", " ")], skipinitialspace=True))
-    classes = [name.strip() for name in row]
-    if len(classes) < 2 or "" in classes:
-        raise InputError(f"--order needs two or more classes, with commas between; got {order!r}.")
-    return classes
-
-
-def _print_results(summaries: list[MarkerSummary], wants_json: bool) -> None:
-    click.echo(as_json(summaries) if wants_json else as_table(summaries))
-    _print_notes(f"{marker.name}: {note}" for marker in summaries for note in marker.notes)
-
-
-def _print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        click.echo(f"Note: {note}", err=True)
+    print_summaries([marker.summary for marker in found._markers], wants_json)
+    found.write_html(output)
+    click.echo(f"\nWrote {output}", err=True)

@@ -1,26 +1,34 @@
 """Marker summaries as a table for people, and as JSON for programs."""
 
-import json
-from collections.abc import Sequence
-from typing import Any
+import shlex
+from collections.abc import Iterable, Sequence
+
+import click
 
 from ordinalstats import _display
-from ordinalstats.cli._analysis import MarkerSummary
+from ordinalstats.report._export import as_json
+from ordinalstats.report._summary import MarkerSummary, document
 
 
-def as_json(markers: Sequence[MarkerSummary]) -> str:
-    """Write strict JSON, with null for what is undefined."""
-    first = markers[0]
-    document = {
-        "order": list(first.result.order),
-        "chance": first.result.chance,
-        "confidence_level": first.confidence_level,
-        "markers": [_record(marker) for marker in markers],
-    }
-    return json.dumps(document, indent=2, allow_nan=False)
+def print_summaries(markers: Sequence[MarkerSummary], wants_json: bool) -> None:
+    """Print results to standard output, and their notes to standard error."""
+    click.echo(as_json(document(markers)) if wants_json else _as_table(markers))
+    print_notes(f"{m.name}: {_in_flags(note, m.name)}" for m in markers for note in m.notes)
 
 
-def as_table(markers: Sequence[MarkerSummary]) -> str:
+def print_notes(notes: Iterable[str]) -> None:
+    """Print to standard error."""
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+def _in_flags(note: str, marker: str) -> str:
+    flag = f"--decreasing {shlex.quote(marker)}"
+    note = note.replace('pass direction="decreasing"', f"pass {flag}")
+    return note.replace('pass direction="increasing"', f"leave out {flag}")
+
+
+def _as_table(markers: Sequence[MarkerSummary]) -> str:
     """Write one table of VUS and one of the AUCs of adjacent classes."""
     first = markers[0]
     interval = f"{_display.percent(first.confidence_level)} interval"
@@ -50,21 +58,3 @@ def _row(marker: MarkerSummary) -> list[str]:
         "/".join(map(str, result.class_counts.values())),
         str(result.n_dropped),
     ]
-
-
-def _record(marker: MarkerSummary) -> dict[str, Any]:
-    result, interval = marker.result, marker.interval
-    return {
-        "name": marker.name,
-        "direction": result.direction,
-        "n": sum(result.class_counts.values()),
-        "n_dropped": result.n_dropped,
-        "class_counts": dict(result.class_counts),
-        "vus": result.estimate,
-        "standard_error": result.standard_error,
-        "low": None if interval is None else interval.low,
-        "high": None if interval is None else interval.high,
-        "pvalue": result.pvalue,
-        "adjacent_aucs": list(marker.adjacent_aucs.values()),
-        "notes": marker.notes,
-    }

@@ -175,7 +175,7 @@ class Discrete(Model):
     def _keys(self, rule: Rule) -> Floats:
         """Return a float for each point that sorts as the rule's exact value does."""
         keys, used = np.zeros(self.class_probabilities.shape[1]), self._typical_points()
-        is_linear = not callable(rule) and np.size(rule) == 1
+        is_linear = not callable(rule) and np.size(rule) == 1 < len(keys)
         values = (
             rule(used.copy()) if callable(rule) else used * np.ravel(rule) if is_linear else rule
         )

@@ -1,10 +1,13 @@
 import json
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from pytest import approx
 
+import ordinalstats as ost
 from ordinalstats.cli import main
 
 CLEAN = "g,x\nNone,1.5\nNone,3.5\nmild,2.5\nmild,4.5\nsévère,5.5\nsévère,6.5\nmild,NA\n"
@@ -39,6 +42,46 @@ def test_alzheimer_study(shared):
 def test_demo():
     document = json.loads(CliRunner().invoke(main, ["demo", "--json"]).stdout)
     assert document["markers"][0]["vus"] == approx(0.46078, abs=5e-6)
+    assert "0.4608" in Path("ordinalstats-demo.html").read_text(encoding="utf-8")
+
+
+def test_standard_input_and_default_markers():
+    text = "id,g,x,y\na,0,1,4\nb,0,3,3\nc,1,2,2\nd,1,4,1\n"
+    result = CliRunner().invoke(
+        main, ["vus", "-", "--label", "G", "--decreasing", "Y", "--json"], input=text
+    )
+    assert {m["name"]: m["vus"] for m in json.loads(result.stdout)["markers"]} == {
+        "x": 0.75,
+        "y": 1,
+    }
+    assert "['id'] are not numeric" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "argument"),
+    [("--counts", "counts"), ("--weight", "sample_weight"), ("--cluster", "cluster")],
+)
+def test_counts_weights_and_clusters(flag, argument):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"g": np.arange(200) % 3, "x": rng.normal(size=200), "w": rng.integers(1, 40, 200)}
+    )
+    (marker,) = json.loads(
+        run(data.to_csv(index=False), "--label", "g", flag, "w", "--json").stdout
+    )["markers"]
+    expected = ost.vus(data.g, data.x, **{argument: data.w})
+    assert (marker["vus"], marker["standard_error"]) == approx(
+        (expected.estimate, expected.standard_error)
+    )
+
+
+def test_csv_export_is_inert_and_never_replaces_the_input():
+    content = "g,=cmd()\n0,1\n0,3\n1,2\n1,4\n"
+    run(content, "--label", "g", "--csv", "out.csv")
+    assert pd.read_csv("out.csv")[["name", "vus"]].to_numpy().tolist() == [["'=cmd()", 0.75]]
+    Path("link.csv").symlink_to("data.csv")
+    assert run(content, "--label", "g", "--csv", "link.csv").exit_code == 2
+    assert Path("data.csv").read_text() == content
 
 
 @pytest.mark.parametrize(
@@ -84,14 +127,14 @@ def test_hint_names_the_flag():
         (CLEAN, OPTIONS[:4], "--order 'None,mild,sévère'"),
         (CLEAN, [*OPTIONS[:5], "None,mild"], "sévère"),
         (CLEAN, [*OPTIONS, "--score", "xx"], "Did you mean ['x']"),
-        (CLEAN, [*OPTIONS, "--decreasing", "y"], "not among the --score columns"),
+        (CLEAN, [*OPTIONS, "--decreasing", "g"], "not among the markers"),
         (CLEAN, [*OPTIONS, "--confidence-level", "95"], "between 0 and 1"),
-        (CLEAN.replace("2.5", "<0.5"), OPTIONS, "line 4 has '<0.5'"),
-        (CLEAN.replace("2.5", "2,5"), OPTIONS, "Line 4"),
-        ("g,x,x\n1,2,3\n", OPTIONS, "2 columns are named 'x'"),
+        (CLEAN.replace("2.5", "<0.5"), OPTIONS, "row 4 has '<0.5'"),
+        (CLEAN.replace("2.5", "2,5"), OPTIONS, "Row 4"),
+        ("g,x,x\nmild,2,3\n", OPTIONS, "both named 'x', and differ in row 2"),
         ("", OPTIONS, "empty"),
         ("g,x\n", OPTIONS, "no rows"),
-        (b"\x00\x81\x01", OPTIONS, "not a text file"),
+        (b"\x00\x81\x01", OPTIONS, "not text"),
     ],
 )
 def test_mistakes_exit_with_one_message(content, options, message):

@@ -135,6 +135,10 @@ def test_exact_posteriors_and_the_median_class():
     assert model.likelihood_ratio([0, 1], 2, 3).tolist() == [0, np.inf]
 
 
+def test_one_score_for_one_point_is_no_coefficient():
+    assert Discrete([[1], [1]]).surface([0.5]).curve(1, 2).thresholds[0] == 0.5
+
+
 def test_densities_match_scipy():
     covariances, X = [[[1, 0.5], [0.5, 2]], [[3, -1], [-1, 1]]], [[0, 1], [2, -1]]
     expected = [stats.multivariate_normal([k, 0], c).pdf(X) for k, c in enumerate(covariances)]

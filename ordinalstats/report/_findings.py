@@ -1,0 +1,177 @@
+"""The analyses of a report. One that the data cannot support leaves its reason, not an error."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ordinalstats.errors import InputError, OrdinalStatsWarning
+from ordinalstats.inference._bands import CurveBands, curve_bands
+from ordinalstats.inference._compare import compare
+from ordinalstats.inference._comparison import Comparison
+from ordinalstats.inference._cutpoint_bootstrap import CutpointBootstrap
+from ordinalstats.inference._cutpoints import Cutpoints, cutpoints
+from ordinalstats.inference._mlr_test import MLRTest, mlr_test
+from ordinalstats.inference._region import ConfidenceRegion, confidence_region
+from ordinalstats.report._data import StudyData
+from ordinalstats.report._summary import MarkerSummary
+from ordinalstats.roc._empirical import sample_surface
+from ordinalstats.roc._surface import ROCSurface
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MarkerFindings:
+    """Everything about one marker; None where an analysis was not possible."""
+
+    summary: MarkerSummary
+    surface: ROCSurface
+    adjacent_intervals: list[tuple[float, float] | None]
+    region: ConfidenceRegion | None
+    bands: CurveBands | None
+    cuts: Cutpoints | None
+    cut_bootstrap: CutpointBootstrap | None
+    mlr: MLRTest | None
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Combination:
+    """The markers combined by ordinal logistic regression."""
+
+    coefficients: pd.DataFrame
+    held_out: Any  # A CrossValidatedVUS; the rankers load only when a combination is asked for.
+    n_dropped: int
+
+
+def attempt(what: str, analysis: Callable[[], T], notes: list[str]) -> T | None:
+    """Run an analysis, turning its warnings and any refusal into notes."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", OrdinalStatsWarning)
+        try:
+            result: T | None = analysis()
+        except InputError as error:
+            result = None
+            notes.append(f"{what} left out. {error}")
+    notes += [message for w in caught if (message := str(w.message)) not in notes]
+    notes[:] = dict.fromkeys(notes)
+    return result
+
+
+def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int) -> MarkerFindings:
+    """Run all analyses of one marker. Each starts from the seed, so none depends on the others."""
+    result, level, notes = summary.result, summary.confidence_level, list(summary.notes)
+    arguments = data.arguments(summary.name)
+    resampling: dict[str, Any] = {"n_resamples": n_resamples, "rng": seed}
+    with_level: dict[str, Any] = {**arguments, **resampling, "confidence_level": level}
+    has_error, is_simple = (
+        summary.interval is not None,
+        not {"sample_weight", "cluster"} & set(data.design),
+    )
+
+    def adjacent(pair: tuple[Any, Any]) -> tuple[float, float]:
+        interval = result.auc(*pair).confidence_interval(level)
+        return interval.low, interval.high
+
+    region = bands = mlr = again = None
+    if has_error and len(result.order) == 3:
+        region = attempt(
+            "The confidence region is", partial(confidence_region, **with_level), notes
+        )
+    elif has_error:
+        bands = attempt(
+            "The bands are", partial(curve_bands, pairs="adjacent", **with_level), notes
+        )
+    cuts = attempt("Cut-points are", partial(cutpoints, **arguments), notes)
+    if cuts and has_error:
+        notes += [note for note in cuts.notes if note not in notes]
+        again = attempt(
+            "Their intervals are",
+            partial(cuts.bootstrap, level, n_resamples=n_resamples, rng=seed),
+            notes,
+        )
+    if is_simple:
+        mlr = attempt(
+            "The test of the order is", partial(mlr_test, **arguments, **resampling), notes
+        )
+    else:
+        notes.append("The test of the order is left out: it takes no sampling weights or clusters.")
+    return MarkerFindings(
+        summary=summary,
+        surface=sample_surface(data.sample(summary.name), result._fit.study.table),
+        adjacent_intervals=[
+            attempt("", partial(adjacent, pair), []) for pair in summary.adjacent_aucs
+        ],
+        region=region,
+        bands=bands,
+        cuts=cuts,
+        cut_bootstrap=again,
+        mlr=mlr,
+        notes=notes,
+    )
+
+
+def compare_markers(data: StudyData, confidence_level: float) -> Comparison:
+    """Compare all markers on the rows that are complete for all."""
+    directions = {name: data.direction(name) for name in data.markers}
+    return compare(
+        data.labels,
+        data.markers,
+        order=data.order,
+        direction=directions,
+        nan_policy="omit",
+        confidence_level=confidence_level,
+        **data.design,
+    )
+
+
+def combine_markers(data: StudyData, order: tuple[Any, ...], seed: int) -> Combination:
+    """Fit and cross-validate an ordinal logistic regression on the complete rows."""
+    from ordinalstats.rankers import OrdinalLogistic, cross_validated_vus
+
+    columns = {name: pd.Series(values) for name, values in data.markers.items()}
+    X = pd.DataFrame(
+        {
+            n: c.cat.codes.where(c.notna()) if c.dtype == "category" else c
+            for n, c in columns.items()
+        }
+    ).astype(float)
+    if np.isinf(X).any(axis=None):
+        raise InputError("A marker has infinite values, which a regression cannot take.")
+    y, design = (
+        pd.Series(data.labels),
+        {key: pd.Series(values) for key, values in data.design.items()},
+    )
+    complete = pd.concat([X, y, *design.values()], axis=1).notna().all(axis=1).to_numpy()
+    repeats = (
+        design["counts"].to_numpy(dtype=int) if "counts" in design else np.ones(len(y), dtype=int)
+    )
+    if repeats.sum() > 10**7:
+        raise InputError(
+            "The counts add up to more than 10,000,000 cases, the limit for a regression."
+        )
+    is_used = complete & (
+        design["sample_weight"].to_numpy(dtype=float) > 0 if "sample_weight" in design else True
+    )
+    rows = np.repeat(np.arange(len(y)), repeats * is_used)
+    weights, groups = (
+        design[key].to_numpy()[rows] if key in design else None
+        for key in ("sample_weight", "cluster")
+    )
+    X, y = X.iloc[rows].reset_index(drop=True), y.iloc[rows].reset_index(drop=True)
+    model = OrdinalLogistic(
+        order=list(order), weight_type="frequency" if weights is None else "sampling"
+    )
+    held_out = cross_validated_vus(model, X, y, groups=groups, sample_weight=weights, rng=seed)
+    model.fit(X, y, sample_weight=weights)
+    coefficients = pd.DataFrame({"marker": model.coef_names_, "coefficient": model.coef_})
+    if groups is None:  # The fit's errors assume independent rows.
+        coefficients["standard_error"] = model.coef_se_
+    return Combination(
+        coefficients=coefficients, held_out=held_out, n_dropped=int(repeats[~complete].sum())
+    )

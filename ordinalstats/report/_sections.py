@@ -1,0 +1,235 @@
+"""The sections of the HTML report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ordinalstats._display import chain, number, percent, pvalue, score
+from ordinalstats.inference._comparison import Comparison
+from ordinalstats.report._data import StudyData
+from ordinalstats.report._findings import Combination, MarkerFindings
+from ordinalstats.report._markup import Markup, figure, notes, table, tag
+from ordinalstats.report._wording import DESIGN_WORDS, diagnosis
+
+_MOST_PAIRS = 15
+
+
+def overview(markers: Sequence[MarkerFindings], forest: bytes) -> Markup:
+    """Return every marker's VUS, and the AUCs of adjacent classes."""
+    first = markers[0].summary
+    ranked = sorted(enumerate(markers, start=1), key=lambda item: -item[1].summary.result.estimate)
+    volumes, boundaries = [], []
+    for position, marker in ranked:
+        summary, result = marker.summary, marker.summary.result
+        limits = summary.interval and (summary.interval.low, summary.interval.high)
+        name = tag("a", summary.name, href=f"#marker-{position}")
+        remark = "see its notes" if result.notes else ""
+        volumes.append(
+            [
+                name,
+                number(result.estimate),
+                _span(limits),
+                number(result.chance),
+                pvalue(result.pvalue),
+                remark,
+            ]
+        )
+        aucs = summary.adjacent_aucs
+        weakest = [f"{a} vs {b}" for (a, b), auc in aucs.items() if auc == min(aucs.values())]
+        cells = [
+            f"{auc:.3f} ({_span(span, '.3f')})"
+            for auc, span in zip(aucs.values(), marker.adjacent_intervals, strict=True)
+        ]
+        boundaries.append([summary.name, *cells, "; ".join(weakest)])
+    level, size = percent(first.confidence_level), len(first.result.order)
+    return tag(
+        "section",
+        tag("h2", "How well each marker ranks", id="ranking"),
+        tag(
+            "p",
+            f"The VUS is the chance that {size} cases, one from each class, are scored in the "
+            f"right order. A useless marker gives {number(first.result.chance)}, and a perfect "
+            "one 1.",
+        ),
+        table(["Marker", "VUS", f"{level} interval", "Chance", "p", ""], volumes),
+        figure(forest, "Forest plot of the markers' VUS."),
+        tag("h3", "Adjacent classes"),
+        tag(
+            "p",
+            f"The AUC of each pair of neighbouring classes, with its {level} interval; chance is "
+            "0.5. The weakest boundary is the lowest estimate, which need not differ "
+            "significantly from the others.",
+        ),
+        table(
+            ["Marker", *(f"{a} vs {b}" for a, b in first.adjacent_aucs), "Weakest boundary"],
+            boundaries,
+        ),
+    )
+
+
+def data_used(data: StudyData, markers: Sequence[MarkerFindings], reading: Sequence[str]) -> Markup:
+    """Return what was used and what was dropped."""
+    results = {marker.summary.name: marker.summary.result for marker in markers}
+    order = markers[0].surface.order
+    roles = "".join(
+        f" The column {name} gives the {DESIGN_WORDS[key]}."
+        for key, name in data.design_names.items()
+    )
+    rows = [
+        [name, r.direction, *r.class_counts.values(), sum(r.class_counts.values()), r.n_dropped]
+        for name, r in results.items()
+    ]
+    return tag(
+        "section",
+        tag("h2", "Data", id="data"),
+        tag(
+            "p",
+            f"The table has {len(data.labels)} rows. The classes of {data.label} are "
+            f"{chain(order)}.{roles} A case with a missing value is dropped for the markers that "
+            "need it. For a decreasing marker, smaller values point to later classes.",
+        ),
+        notes(reading),
+        table(["Marker", "Direction", *order, "Used", "Dropped"], rows),
+    )
+
+
+def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
+    """Return the tests of whether markers differ."""
+    parts: list[Any] = [tag("h2", "Comparisons", id="comparisons"), notes(cautions)]
+    if found:
+        pairs, size = (
+            found.pairs.sort_values("pvalue", kind="stable"),
+            sum(found.class_counts.values()),
+        )
+        rows = [
+            [
+                f"{p.first} \N{MINUS SIGN} {p.second}",
+                number(p.difference),
+                _span((p.low, p.high)),
+                pvalue(p.pvalue),
+                pvalue(p.adjusted_pvalue),
+            ]
+            for p in pairs.head(_MOST_PAIRS).itertuples()
+        ]
+        shown = (
+            f" The {len(rows)} with the smallest p-values are shown; the exported results have all."
+            * (len(rows) < len(pairs))
+        )
+        parts += [
+            tag(
+                "p",
+                f"On the {size} cases that have every marker ({found.n_dropped} dropped), the "
+                f"test that all have the same VUS gives p: {pvalue(found.pvalue)}. After Holm's "
+                f"adjustment, {(pairs['adjusted_pvalue'] < 0.05).sum()} of {len(pairs)} pairs "
+                f"differ at the 5% level.{shown} The intervals are not adjusted.",
+            ),
+            table(
+                [
+                    "Pair",
+                    "Difference in VUS",
+                    f"{percent(found.confidence_level)} interval",
+                    "p",
+                    "Adjusted p",
+                ],
+                rows,
+            ),
+        ]
+    return tag("section", *parts)
+
+
+def combined(found: Combination | None, cautions: Sequence[str], confidence_level: float) -> Markup:
+    """Return the regression on all markers."""
+    parts: list[Any] = [tag("h2", "The markers combined", id="combined"), notes(cautions)]
+    if found:
+        result, interval = found.held_out, found.held_out.confidence_interval(confidence_level)
+        header = ["Marker", "Log odds of a later class, for each unit", "Standard error"]
+        rows = [
+            [name, *("-" if x != x else f"{x:.4g}" for x in values)]
+            for name, *values in found.coefficients.itertuples(index=False)
+        ]
+        parts += [
+            tag(
+                "p",
+                "An ordinal logistic regression on all markers has a cross-validated VUS of "
+                f"{number(result.estimate)} ({percent(confidence_level)} interval "
+                f"{_span((interval.low, interval.high))}; chance {number(result.chance)}), on "
+                f"{sum(result.class_counts.values())} complete cases ({found.n_dropped} dropped). "
+                "The best single marker's VUS above is flattered by having been picked as the "
+                "best; this figure is not.",
+            ),
+            table(header[: found.coefficients.shape[1]], rows),
+        ]
+    return tag("section", *parts)
+
+
+def one_marker(
+    position: int, marker: MarkerFindings, picture: bytes, rotatable: str | None
+) -> Markup:
+    """Return a marker's figure, cut-points and diagnosis."""
+    summary, is_three = marker.summary, len(marker.surface.order) == 3
+    caption = "Scores by class with the cut-points dashed, and the ROC curves of pairs of classes."
+    caption += (
+        " Below, the ROC surface." * is_three
+        + " Beside it, two slices with their simultaneous confidence region." * bool(marker.region)
+    )
+    return tag(
+        "section",
+        tag(
+            "h3",
+            f"{summary.name} ({summary.result.direction}): VUS {number(summary.result.estimate)}",
+            id=f"marker-{position}",
+        ),
+        notes(marker.notes),
+        figure(picture, caption),
+        rotatable and tag("div", Markup(rotatable), class_="rotatable"),
+        _cutpoints(marker),
+        marker.mlr and tag("p", tag("strong", "Is the order sound? "), diagnosis(marker.mlr)),
+        class_="marker",
+    )
+
+
+def _cutpoints(marker: MarkerFindings) -> Markup | None:
+    cuts, again = marker.cuts, marker.cut_bootstrap
+    if cuts is None:
+        return None
+    within, beyond = (
+        ("\N{LESS-THAN OR EQUAL TO}", ">")
+        if cuts.direction == "increasing"
+        else ("\N{GREATER-THAN OR EQUAL TO}", "<")
+    )
+    rows, level = [], percent(marker.summary.confidence_level)
+    for k, (label, rate) in enumerate(zip(cuts.order, cuts.true_class_fractions, strict=True)):
+        is_last = k == len(cuts.thresholds)
+        rule = (
+            f"{beyond} {score(cuts.thresholds[-1])}"
+            if is_last
+            else f"{'else ' * (k > 0)}{within} {score(cuts.thresholds[k])}"
+        )
+        rows.append([label, rule, f"{rate:.3f}"])
+        if again:
+            spread = (
+                ""
+                if is_last
+                else " to ".join(
+                    f"{x:.4g}" if isinstance(x, float) else str(x)
+                    for x in again.threshold_intervals[k]
+                )
+            )
+            rows[-1].insert(2, spread)
+            rows[-1].append(
+                f"{again.corrected_fractions[k]:.3f} ({_span(again.fraction_intervals[k], '.3f')})"
+            )
+    header = ["Class", "Called when", "Called rightly here"]
+    if again:
+        header = [
+            *header[:2],
+            f"Cut-point's {level} interval",
+            header[2],
+            f"Expected on new cases ({level} interval)",
+        ]
+    return table(header, rows)
+
+
+def _span(limits: Any, style: str | None = None) -> str:
+    if limits is None:
+        return "-"
+    return " to ".join(format(x, style) if style else number(x) for x in limits)

@@ -1,0 +1,94 @@
+"""The sentences of a report."""
+
+import platform
+from importlib.metadata import version
+
+from ordinalstats import _display
+from ordinalstats.inference._mlr_test import MLRTest
+from ordinalstats.report._data import StudyData
+
+DESIGN_WORDS = {"counts": "frequencies", "sample_weight": "sampling weights", "cluster": "clusters"}
+
+
+def versions() -> dict[str, str]:
+    """Return the versions on which the numbers depend."""
+    libraries = {name: version(name) for name in ("numpy", "scipy", "pandas", "statsmodels")}
+    return {
+        "ordinalstats": version("ordinalstats"),
+        "Python": platform.python_version(),
+        **libraries,
+    }
+
+
+def diagnosis(test: MLRTest) -> str:
+    """Say what the test of likelihood-ratio order found."""
+    p = _display.pvalue(test.pvalue)
+    p = f"p {p[0]} {p[1:]}" if p.startswith("<") else f"p = {p}"
+    if test.pvalue > 0.05 or test.pair is None or test.score_range is None:
+        return (
+            "Nothing here contradicts that a more extreme score always points to a later class "
+            f"({p}). "
+            "That is not proof: small studies miss departures in the tails."
+        )
+    (lower, upper), (start, stop) = test.pair, map(_display.score, test.score_range)
+    return (
+        f"A more extreme score does not always point to a later class ({p}): between {start} and "
+        f"{stop}, the share of {upper} against {lower} moves the wrong way. The VUS stands, but a "
+        "reordering of these scores could rank better, and simple thresholds may mislead."
+    )
+
+
+def methods(
+    data: StudyData,
+    n_classes: int,
+    confidence_level: float,
+    n_resamples: int,
+    seed: int,
+    *,
+    is_combined: bool,
+) -> str:
+    """Describe what was done, in a paragraph that a paper can adapt."""
+    level, unit = (
+        _display.percent(confidence_level),
+        "by cluster" if "cluster" in data.design else "within classes",
+    )
+    sentences = [
+        "Ranking was measured by the volume under the ROC surface (VUS; Clémençon, Robbiano and "
+        "Vayatis, 2013): the probability that one case from each class is scored in class order, "
+        "with ties broken at random in expectation.",
+        "The class order and each marker's direction were declared, not estimated. Each marker "
+        "was analysed on the cases complete for it, with class sizes taken as fixed.",
+        *(
+            f"The column {name} gave the {DESIGN_WORDS[key]}."
+            for key, name in data.design_names.items()
+        ),
+        f"Standard errors come from placement values. The {level} intervals are the outermost of "
+        f"Wilson, Jeffreys{' and logit' * (n_classes > 2)} limits at the matching effective "
+        "sample size, with Welch's degrees of freedom and an allowance for cases that the sample "
+        "may have missed; two-sided p-values against chance invert them, and are not adjusted "
+        "for the number of markers.",
+        f"Simultaneous {level} "
+        f"{'regions for the surface' if n_classes == 3 else 'bands for the ROC curves'} come from "
+        f"{n_resamples} bootstrap resamples drawn {unit}.",
+        "Cut-points maximise Youden's index exactly; the same number of resamples gave their "
+        "percentile intervals and corrected their class rates for optimism.",
+    ]
+    if len(data.markers) > 1:
+        sentences.append(
+            "Markers were compared on the cases complete for all, by Wald tests with the "
+            "placements' covariance and Holm's adjustment."
+        )
+    if not {"sample_weight", "cluster"} & set(data.design):
+        sentences.append(
+            f"Likelihood-ratio order was tested by a multiscale rank scan with {n_resamples} "
+            "permutations."
+        )
+    if is_combined:
+        sentences.append(
+            "The markers were combined by proportional-odds logistic regression, assessed by "
+            "twice-repeated stratified five-fold cross-validation"
+            + " that kept clusters whole" * ("cluster" in data.design)
+            + "."
+        )
+    software = ", ".join(f"{name} {number}" for name, number in versions().items())
+    return " ".join([*sentences, f"The seed was {seed}. Software: {software}."])

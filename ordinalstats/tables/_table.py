@@ -1,0 +1,181 @@
+"""A table from a file, whose columns are interpreted when they are asked for."""
+
+import re
+from collections.abc import Collection, Hashable, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import pandas as pd
+
+from ordinalstats import _display
+from ordinalstats._inputs.labels import check_order
+from ordinalstats._inputs.options import preview
+from ordinalstats.errors import InputError
+from ordinalstats.tables._column import Cells
+from ordinalstats.tables._grid import Grid, fold, tidy
+from ordinalstats.tables._numbers import MISSING
+
+_USUAL_CODES = (-99, -999, -9999)
+
+
+class Table:
+    r"""What `read_table` returns. Its columns are pandas Series indexed by row number in the file.
+
+    Names match whatever their letter case. Where several columns share a name, ``"name#2"`` is
+    the second of them.
+
+    Examples
+    --------
+    >>> import io
+    >>> from ordinalstats.tables import read_table
+    >>> read_table(io.StringIO("Trial 7\nstage\tx\n1\t0.5\n2\t0.7"))
+    Table of 2 rows
+      columns  stage, x
+      Note: Columns are separated by tabs (--separator overrides this).
+      Note: The header is taken from row 2 (--header-row overrides this).
+    """
+
+    def __init__(self, grid: Grid, decimal: str | None, missing: Collection[str]) -> None:
+        self._grid, self._decimal, self._missing = grid, decimal, list(map(str, missing))
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns that have a name, with repeats numbered."""
+        names = [name for name in self._grid.names if name]
+        if len(set(names)) == len(names):
+            return names
+        return [
+            f"{n}#{names[: j + 1].count(n)}" if names.count(n) > 1 else n
+            for j, n in enumerate(names)
+        ]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What has been decided so far about the file and the columns asked for."""
+        return tuple(dict.fromkeys(self._grid.notes))
+
+    def numbers(self, name: str) -> pd.Series:
+        """Return a column as numbers, with NaN where missing; any other text is refused by row.
+
+        A column with value labels gives its codes, and an ordered categorical stays one.
+        """
+        position = self._find(name)
+        parsed = self._grid.cells[position]
+        if isinstance(parsed.dtype, pd.CategoricalDtype) and parsed.cat.ordered:
+            return parsed.rename(self._name(position))
+        is_plain = parsed.dtype.kind in "biuf" and not parsed.abs().max() >= 2**53
+        if is_plain and not self._missing:
+            numbers = parsed.astype(float).rename(self._name(position))
+        else:
+            numbers = self._cells(position, as_written=not is_plain).numbers()
+        lowest = numbers.min() if numbers.dtype == float else None
+        if lowest in _USUAL_CODES:
+            self._grid.notes.append(
+                f"Column {numbers.name!r} has {lowest:g}, read as a number. If it means missing, "
+                f"pass --missing={lowest:g}."
+            )
+        return numbers
+
+    def labels(self, name: str, order: Sequence[Hashable] | None = None) -> pd.Series:
+        """Return a column as a categorical, ordered if the class order is known.
+
+        It is known from ``order``, from numbers, from value labels, or from an ARFF attribute.
+        Labels that differ in letter case alone are one class, unless ``order`` lists both.
+        """
+        position = self._find(name)
+        parsed, names = self._grid.cells[position], self._grid.value_labels.get(position, {})
+        if isinstance(parsed.dtype, pd.CategoricalDtype) and parsed.cat.ordered and order is None:
+            order = list(parsed.cat.categories)
+        declared = None if order is None else check_order(order)
+        names_missing = any(fold(label) in MISSING for label in declared or ())
+        return self._cells(position, as_written=names_missing or parsed.dtype == object).classes(
+            declared, names
+        )
+
+    def texts(self, name: str) -> pd.Series:
+        """Return a column as it is written, less stray spaces: for identifiers and clusters."""
+        return self._cells(self._find(name), as_written=True).texts()
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return all named columns: with value labels as `labels`, and else `numbers` or `texts`.
+
+        A column that is mostly numbers must be wholly so.
+        """
+        columns = {}
+        for name in self.columns:
+            has_labels = self._find(name) in self._grid.value_labels
+            read = (
+                self.labels
+                if has_labels
+                else self.numbers
+                if self._is_numeric(name)
+                else self.texts
+            )
+            columns[name] = read(name)
+        return pd.DataFrame(columns)
+
+    def __len__(self) -> int:
+        return len(self._grid.cells)
+
+    def __repr__(self) -> str:
+        return _display.report(
+            f"Table of {len(self)} rows", {"columns": ", ".join(self.columns)}, self.notes
+        )
+
+    def _is_numeric(self, name: str) -> bool:
+        position = self._find(name)
+        parsed = self._grid.cells[position]
+        if parsed.dtype.kind in "biuf" or (
+            isinstance(parsed.dtype, pd.CategoricalDtype) and parsed.cat.ordered
+        ):
+            return bool(parsed.notna().any())
+        return self._cells(position, as_written=False).is_mostly_numbers()
+
+    def _name(self, position: int) -> str:
+        return self.columns[sum(map(bool, self._grid.names[:position]))]
+
+    def _cells(self, position: int, *, as_written: bool) -> Cells:
+        grid = self._grid
+        series = grid.cells[position]
+        if as_written and grid.as_written:
+            series = grid.as_written(position).loc[series.index]
+        return Cells(
+            name=self._name(position),
+            series=series,
+            decimal=self._decimal or grid.decimal,
+            is_decimal_given=self._decimal is not None,
+            may_group_with_points=grid.may_group_with_points,
+            missing=self._missing,
+            notes=grid.notes,
+        )
+
+    def _find(self, name: Any) -> int:
+        names, wanted = self._grid.names, tidy(name)
+        found = [j for j, own in enumerate(names) if own and own == wanted]
+        found = found or [j for j, own in enumerate(names) if own and fold(own) == fold(wanted)]
+        if not found and (numbered := re.fullmatch(r"(.+)#([1-9]\d*)", wanted)):
+            twins = [j for j, own in enumerate(names) if own == numbered[1]]
+            twins = twins or [j for j, own in enumerate(names) if fold(own) == fold(numbered[1])]
+            found = twins[int(numbered[2]) - 1 :][:1]
+        if not found:
+            by_fold = {fold(column): column for column in self.columns}
+            near = [by_fold[match] for match in get_close_matches(fold(wanted), by_fold)]
+            hint = (
+                f"Did you mean {preview(near)}?"
+                if near
+                else f"The columns are {preview(self.columns, 30)}."
+            )
+            raise InputError(f"There is no column {wanted!r}. {hint}")
+        cells = self._grid.cells
+        for other in found[1:]:
+            first, second = (cells[j].astype(object).fillna("") for j in (found[0], other))
+            if (first != second).any():
+                raise InputError(
+                    f"Columns {found[0] + 1} and {other + 1} are both named {wanted!r}, and "
+                    "differ in row "
+                    f"{(first != second).idxmax()}. Write '{wanted}#1' or "
+                    f"'{wanted}#{found.index(other) + 1}'."
+                )
+        if len(found) > 1:
+            self._grid.notes.append(f"The {len(found)} columns named {wanted!r} are the same.")
+        return found[0]

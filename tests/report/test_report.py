@@ -1,0 +1,168 @@
+import json
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+
+import ordinalstats as ost
+from ordinalstats.cli import main
+
+ORDER = ["<b>none</b>", r"$\bad{$", "=1+1"]
+SCRIPT = "</script><script>window.ran=1</script>"
+CODES = np.arange(90) % 3
+NOISE = np.random.default_rng(0).normal(size=(2, 90))
+DATA = pd.DataFrame(
+    {"stage": np.array(ORDER)[CODES], "up": 1.5 * CODES + NOISE[0], SCRIPT: NOISE[1] - CODES}
+)
+DATA.loc[4, "up"] = np.nan
+
+
+def command(*options):
+    DATA.to_csv("study.csv", index=False)
+    words = [
+        "report",
+        "study.csv",
+        "--label",
+        "stage",
+        "--order",
+        ",".join(ORDER),
+        "--n-resamples",
+        "199",
+    ]
+    return CliRunner().invoke(main, [*words, *options], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def report():
+    options = {"order": ORDER, "decreasing": [SCRIPT], "combine": True, "n_resamples": 199}
+    return ost.report.analyse(DATA, "stage", ["up", SCRIPT], **options)
+
+
+@pytest.fixture
+def browser():
+    from selenium import webdriver
+
+    program, driver = (
+        shutil.which("chromium") or shutil.which("google-chrome"),
+        shutil.which("chromedriver"),
+    )
+    if not (program and driver):
+        reason = "Chromium and chromedriver are not on PATH"
+        pytest.fail(reason) if os.environ.get("CI") == "true" else pytest.skip(reason)
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    flags = "headless disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync"
+    flags += " enable-unsafe-swiftshader" + " no-sandbox" * (
+        hasattr(os, "geteuid") and os.geteuid() == 0
+    )
+    for flag in flags.split():
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as opened:
+        yield opened
+
+
+def test_results_are_those_of_the_library(report):
+    found, options = json.loads(report.to_json()), {"order": ORDER, "nan_policy": "omit"}
+    marker, falling = found["markers"][1], {**options, "direction": "decreasing"}
+    assert marker["low"] == ost.vus(DATA.stage, DATA[SCRIPT], **falling).confidence_interval().low
+    thresholds = ost.cutpoints(DATA.stage, DATA[SCRIPT], **falling).thresholds
+    assert [row["threshold"] for row in marker["cutpoints"]] == [*thresholds, None]
+    assert (
+        marker["mlr_test"]["pvalue"]
+        == ost.mlr_test(DATA.stage, DATA[SCRIPT], **falling, n_resamples=199, rng=0).pvalue
+    )
+    compared = ost.compare(
+        DATA.stage, DATA[["up", SCRIPT]], **options, direction={SCRIPT: "decreasing"}
+    )
+    assert (found["comparison"]["pvalue"], found["comparison"]["n"]) == (compared.pvalue, 89)
+    assert found["combination"]["low"] < found["combination"]["cross_validated_vus"] > marker["vus"]
+    assert report.to_frame()["n_dropped"].tolist() == [1, 0]
+
+
+def test_page_in_a_browser(report, browser):
+    from selenium.webdriver import ActionChains
+
+    report.write_html("page.html", interactive=True)
+    browser.get(Path("page.html").resolve().as_uri())
+    text, run = browser.find_element("tag name", "body").text, browser.execute_script
+    assert all(
+        words in text
+        for words in [*ORDER, SCRIPT, "Weakest boundary", "cross-validated VUS", "seed was 0"]
+    )
+    assert f"{report.to_frame()['vus'][0]:.4f}" in text
+    assert run("return [window.ran, document.querySelector('b')]") == [None, None]
+    assert run("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
+    assert run("return performance.getEntriesByType('resource').map(r => r.name)") == []
+    assert run("return document.documentElement.scrollWidth <= window.innerWidth")
+    plot = browser.find_element("css selector", ".js-plotly-plot")
+    run("arguments[0].scrollIntoView()", plot)
+    eye = "return arguments[0]._fullLayout.scene._scene.getCamera().eye.x"
+    before = run(eye, plot)
+    ActionChains(browser).click_and_hold(plot).move_by_offset(40, 0).move_by_offset(
+        40, 0
+    ).release().perform()
+    assert run(eye, plot) != approx(before)
+    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_export_and_the_printed_command_reproduces_it(kind, start):
+    assert command("--score", "up", "--export", "out", "--figure-format", kind).exit_code == 0
+    assert all(
+        Path(f"out/{name}.{kind}").read_bytes().startswith(start)
+        for name in ["forest", "marker-1-up"]
+    )
+    assert pd.read_csv("out/cutpoints.csv")["class"].tolist() == [*ORDER[:2], "'=1+1"]
+    if kind == "svg":
+        page, line = (
+            Path("report.html").read_bytes(),
+            json.loads(Path("out/results.json").read_text())["command"],
+        )
+        Path("report.html").unlink()
+        CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+        assert Path("report.html").read_bytes() == page
+
+
+def test_output_is_whole_or_absent_and_never_the_input(monkeypatch):
+    assert "is the input file" in command("-o", "./study.csv").stderr
+    assert command("--score", "up", "--export", "out", "-o", "study.csv/report.html").exit_code == 2
+    assert sorted(path.name for path in Path().rglob("*") if path.is_file()) == ["study.csv"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "expected"),
+    [
+        ({"y": [0] * 9 + [1], "a": range(10), "b": range(10)}, {}, "comparisons are left out"),
+        ({"y": CODES, "a": CODES, "b": 0 * CODES}, {"combine": True}, "perfectly separated"),
+        (
+            {"y": np.arange(90) % 5, "a": np.append(NOISE[0, 1:], np.inf)},
+            {"combine": True},
+            "infinite values",
+        ),
+        (
+            {"y": CODES, "a": NOISE[0], "w": np.arange(90) % 31},
+            {"cluster": "w", "sample_weight": "w", "combine": True},
+            "kept clusters whole",
+        ),
+        (
+            {"y": [0, 0, 0, 1, 1, 1], "a": [1, 2, 3] * 2, "w": [10, 80, 10, 30, 20, 50]},
+            {"counts": "w"},
+            "moves the wrong way",
+        ),
+    ],
+)
+def test_awkward_studies_get_a_report_that_explains_itself(columns, options, expected):
+    scores = [name for name in "ab" if name in columns]
+    found = ost.report.analyse(columns, "y", scores, n_resamples=199, **options)
+    assert expected in found.to_html()
+    assert len(json.loads(found.to_json(), parse_constant=pytest.fail)["markers"]) == len(scores)
