@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._estimators import clone_for_codes, count_rows, read_labels, take_rows  # noqa: F401
+from ordinalstats._estimators import read_labels
 from ordinalstats._inputs.column import as_column
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.roc._metrics import vus_score

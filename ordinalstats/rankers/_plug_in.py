@@ -13,11 +13,12 @@ from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._display import warn
+from ordinalstats._estimators import clone_for_codes, count_rows
 from ordinalstats._inputs.labels import class_position
 from ordinalstats._inputs.options import preview
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
-from ordinalstats.rankers._base import Ranker, clone_for_codes, count_rows
+from ordinalstats.rankers._base import Ranker
 from ordinalstats.roc._metrics import vus_score
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ordinalstats._display import chain, number, percent, pvalue, score
+import numpy as np
+
+from ordinalstats._display import chain, number, percent, pvalue
 from ordinalstats.inference._comparison import Comparison
+from ordinalstats.inference._cutpoints import Cutpoints
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import Combination, MarkerFindings
 from ordinalstats.report._markup import Markup, figure, notes, table, tag
 from ordinalstats.report._wording import DESIGN_WORDS, diagnosis
 
-_MOST_PAIRS = 15
+_LEAST_PAIRS = 15
 
 
 def overview(markers: Sequence[MarkerFindings], forest: bytes) -> Markup:
@@ -100,6 +103,7 @@ def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
             found.pairs.sort_values("pvalue", kind="stable"),
             sum(found.class_counts.values()),
         )
+        n_differing = (pairs["adjusted_pvalue"] < 0.05).sum()
         rows = [
             [
                 f"{p.first} \N{MINUS SIGN} {p.second}",
@@ -108,7 +112,7 @@ def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
                 pvalue(p.pvalue),
                 pvalue(p.adjusted_pvalue),
             ]
-            for p in pairs.head(_MOST_PAIRS).itertuples()
+            for p in pairs.head(max(_LEAST_PAIRS, n_differing)).itertuples()
         ]
         shown = (
             f" The {len(rows)} with the smallest p-values are shown; the exported results have all."
@@ -119,7 +123,7 @@ def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
                 "p",
                 f"On the {size} cases that have every marker ({found.n_dropped} dropped), the "
                 f"test that all have the same VUS gives p: {pvalue(found.pvalue)}. After Holm's "
-                f"adjustment, {(pairs['adjusted_pvalue'] < 0.05).sum()} of {len(pairs)} pairs "
+                f"adjustment, {n_differing} of {len(pairs)} pairs "
                 f"differ at the 5% level.{shown} The intervals are not adjusted.",
             ),
             table(
@@ -200,9 +204,9 @@ def _cutpoints(marker: MarkerFindings) -> Markup | None:
     for k, (label, rate) in enumerate(zip(cuts.order, cuts.true_class_fractions, strict=True)):
         is_last = k == len(cuts.thresholds)
         rule = (
-            f"{beyond} {score(cuts.thresholds[-1])}"
+            f"{beyond} {_short_threshold(cuts, -1)}"
             if is_last
-            else f"{'else ' * (k > 0)}{within} {score(cuts.thresholds[k])}"
+            else f"{'else ' * (k > 0)}{within} {_short_threshold(cuts, k)}"
         )
         rows.append([label, rule, f"{rate:.3f}"])
         if again:
@@ -227,6 +231,18 @@ def _cutpoints(marker: MarkerFindings) -> Markup | None:
             f"Expected on new cases ({level} interval)",
         ]
     return table(header, rows)
+
+
+def _short_threshold(cuts: Cutpoints, k: int) -> str:
+    """Write a threshold with as few digits as leave every case in its class."""
+    threshold, levels = cuts.thresholds[k], cuts._study.table.pooled_levels
+    if cuts._scale.values is not None:
+        return str(threshold)
+    texts = [f"{float(f'{threshold:.{digits}g}'):.{max(digits, 9)}g}" for digits in range(3, 18)]
+    cut, *cut_by_text = np.searchsorted(
+        levels, cuts._scale.sign * np.array([threshold, *map(float, texts)]), "right"
+    )
+    return texts[cut_by_text.index(cut)]
 
 
 def _span(limits: Any, style: str | None = None) -> str:

@@ -87,6 +87,13 @@ def test_results_are_those_of_the_library(report):
     assert report.to_frame()["n_dropped"].tolist() == [1, 0]
 
 
+def test_printed_cut_points_are_short_but_still_separate_the_cases():
+    columns = {"y": [0] * 5 + [1] * 5, "a": 1e6 + np.arange(10) / 7, "b": np.arange(10) / 7}
+    page = ost.report.analyse(columns, "y", ["a", "b"], n_resamples=199).to_html()
+    assert "&gt; 1000000.6<" in page
+    assert "&gt; 0.643<" in page
+
+
 def test_page_in_a_browser(report, browser):
     from selenium.webdriver import ActionChains
 
