@@ -88,6 +88,8 @@ def test_three_classes_match_the_definitions(scores):
         ([0.5, 0.1, 0.9], 0.3, 40),
         ([0.4, 0.4, 0.4], 0.6, 300),
         ([1, 0, 0.2], 0.2, 25),
+        ([1, 0.9, 0], 0.45, 25),
+        ([1, 0.9, 0], 0.6, 25),
         ([0.25, 0.25, 2 / 3], 0.3, 20),
     ],
 )
@@ -327,6 +329,13 @@ def test_table_prints_each_verdict_and_groups_the_reasons():
     ]
     assert (len(table), table[1], table["C"], table.holds) == (3, rows[1], rows[2], False)
     assert table.to_frame().iloc[0].to_dict() == {**vars(rows[0]), "slack": -0.25, "holds": True}
+
+
+def test_one_seed_gives_one_audit():
+    model = Gaussian([0, 1], 1)
+    first, again = (bounds.audit(model, [-1], n=20, rng=1) for _ in range(2))
+    assert list(first) == list(again)
+    assert first["CRV-P13 sharper"] != bounds.audit(model, [-1], rng=2)["CRV-P13 sharper"]
 
 
 def test_defaults_are_those_of_the_bounds():

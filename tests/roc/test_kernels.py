@@ -8,8 +8,9 @@ import pytest
 from pytest import approx
 
 import ordinalstats as ost
+from ordinalstats._inputs.sample import as_sample
 from ordinalstats.roc import _chain, _cuts, _partial
-from ordinalstats.roc._table import ScoreTable, interpolate
+from ordinalstats.roc._table import ScoreTable, interpolate, tabulate_rows
 from tests import oracles
 
 
@@ -59,6 +60,14 @@ def test_partial_placements_are_the_derivatives_of_the_partial_vus(rates):
                 slopes.append((moved.partial_volume(*rates) - volume) / 1e-7)
             assert found[k][0] - np.average(found[k][0], weights=own) == approx(slopes, abs=1e-5)
             assert found[k][1] == approx(second[k])
+
+
+def test_rows_are_traced_to_their_levels():
+    options = {"order": None, "direction": "increasing", "nan_policy": "raise"}
+    table, rows = tabulate_rows(as_sample([0, 1, 0, 0], [7, 2, 5, 7], **options))
+    assert [levels.tolist() for levels in table.levels] == [[5, 7], [2]]
+    assert [(w.tolist(), w.dtype) for w in table.weights] == [([1, 2], float), ([1], float)]
+    assert [own.tolist() for own in rows] == [[1, 0, 1], [0]]
 
 
 def problems(n_classes, n_levels):

@@ -82,7 +82,7 @@ def test_each_kind_of_estimator_is_scored_by_its_best_output():
     for order, sign in [
         (("b", "a", "c"), 1),
         ((1, 2, 5), 1),
-        ((5.5, 2, 1), -1),
+        ((5.5, 4, 2, 1), -1),
         ((True, False), -1),
     ]:
         assert ranking_scores(regressor, [2], order) == [2 * sign]

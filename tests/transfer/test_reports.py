@@ -35,6 +35,7 @@ def test_results_print_their_data(function, title, fields):
 
 
 def test_results_under_a_model_print_classes_without_counts():
+    assert (TRUTH.calibration().class_counts, TRUTH.calibration().n_dropped) == (None, 0)
     assert printed(TRUTH) == [
         "Transfer under the model (exact sum)",
         "ranking error 0.5000, regret 0.2500",
