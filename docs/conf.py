@@ -7,7 +7,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme, html_show_copyright = "furo", False
 myst_heading_anchors = 3
 default_role = "code"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # Entries may name several.
 autodoc_typehints = "none"
 autodoc_default_options = {
     "members": True,

@@ -61,7 +61,7 @@ def _select(claims: dict[str, Claim], ids: tuple[str, ...]) -> list[Claim]:
             for key, c in claims.items()
             if key == name or key.startswith((f"{name}-", f"{name}."))
         }
-        # CRV-P6.2 names a part of the claim CRV-P6.
+        # CRV-P6.2 names a part of the claim CRV-P6, which is checked as one.
         found = found or {
             key: c for key, c in claims.items() if key == name.partition(".")[0] == "CRV-P6"
         }

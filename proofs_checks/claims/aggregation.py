@@ -103,6 +103,7 @@ D5 = Claim(
     "For every n (SymPy): n(n - 1)/2 terms of mean τ, each weighted by 2/(n(n - 1)), have mean τ.",
     control="So does the average that also pairs each case with itself, where the kernel is 1.",
     unchecked_step="Each pair i < j is two independent points, so its term has mean τ (CRV-D2).",
+    is_whole=False,
 )
 def _mean_of_pairs(run: Run) -> None:
     i, j, n = sympy.symbols("i j n", integer=True, positive=True)

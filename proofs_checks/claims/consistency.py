@@ -149,6 +149,7 @@ T3 = Claim(
     unchecked_step="Take for W the absolute minor of two points' posteriors: W times the loss has "
     "the mean 2 p_k p_(k+1) times the AUC regret, and W > 0 almost surely. So the distance to an "
     "optimal rule tends to 0 with the AUC regret. Then apply CRV-P11 and CRV-T2 to the median.",
+    is_whole=False,
 )
 def _median_is_close(run: Run) -> None:
     for a, b, c in product([(0, -1), (0, 0), (0, 1)], repeat=3):

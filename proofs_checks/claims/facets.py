@@ -93,6 +93,7 @@ P14_2 = Claim(
     control="So does a non-decreasing one.",
     unchecked_step="The lowest and highest sets of a given mass, and so L and U (CRV-P4), are "
     "defined by comparisons of scores alone.",
+    is_whole=False,
 )
 def _comparisons(run: Run) -> None:
     s, t = z3.Reals("s t")

@@ -146,6 +146,7 @@ def _orders_of_quantiles(run: Run) -> None:
     "exactly when L and U are. Equal means over all adjacent stretches make the ratio constant "
     "almost everywhere. For an optimal rule, the ratio at the edge of the lowest set of class-1 "
     "mass alpha is its alpha-quantile in class 1; U is the mirror image.",
+    is_whole=False,
 )
 def _meets_chord(run: Run) -> None:
     a, b, a2, b2 = masses = z3.Reals("a b a' b'")
@@ -241,6 +242,7 @@ def _smooth_with_atoms(run: Run) -> None:
     control="The slope in gamma is -g_3/g_2.",
     unchecked_step="Where g_1 and g_3 are continuous and positive, the inverse function theorem "
     "makes the thresholds differentiable in alpha and gamma.",
+    is_whole=False,
 )
 def _chain_rule(run: Run) -> None:
     first, last = sympy.symbols("t1 t2")
