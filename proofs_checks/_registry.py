@@ -110,8 +110,9 @@ class Claim:
         grades = [grade for grade in Grade if grade is not Grade.WITNESS]
         best = next((grade.value for grade in grades if grade in whole), "")
         if not best:
-            parts = {check.grade for check in self.checks}
-            best = next((f"in part: {grade.value}" for grade in grades if grade in parts), "")
+            parts = [grade for grade in grades if grade in {check.grade for check in self.checks}]
+            words = ["a step proved" if grade is Grade.PROVED else grade.value for grade in parts]
+            best = f"in part: {', '.join(words)}" if words else ""
         if self.verdict in (Verdict.FALSE, Verdict.CORRECTED) and any(
             c.grade is Grade.WITNESS for c in self.checks
         ):
