@@ -168,3 +168,12 @@ def test_tags_follow_the_ranker(kind):
 def test_refusals(options, y, message):
     with pytest.raises(ost.errors.InputError, match=message):
         transfer.ThresholdedRanker(Recorder(), **options).fit(ROWS[:4], y)
+
+
+def test_an_unfitted_classifier_ranks_by_its_expected_class():
+    X, y = ost.models.Gaussian([0, 2, 4], 1).sample(300, rng=0)
+    fitted = transfer.CalibratedRanker(LogisticRegression(), order=[3, 2, 1], random_state=0).fit(
+        X, y
+    )
+    assert fitted.score_samples(X) == approx(fitted.estimator_.predict_proba(X) @ [0, 1, 2])
+    assert fitted.predict([[-1], [2], [5]]).tolist() == [1, 2, 3]
