@@ -30,7 +30,7 @@ def surface_deficit(
 ) -> Inequality:
     """Bound how far a rule's surface lies below the optimal one at a point (CRV-P5, corrected).
 
-    The bound is Theta_1 + Theta_2 where the optimal height is positive, and 0 elsewhere. Theta_1
+    The bound is Theta_1 + Theta_2 where some rule reaches both rates, and 0 elsewhere. Theta_1
     is the further mass of classes 2 and 3 that the rule calls class 1 at the rate ``alpha``, over
     class 2's prior; Theta_2 mirrors it. It needs three classes, MLR and a common support.
 

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._display import warn
 from ordinalstats._inputs.options import check_choice, check_integer, check_proportion, preview
+from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import DegenerateDataError, FitWarning, InputError
 from ordinalstats.rankers._base import Ranker
@@ -17,7 +18,6 @@ from ordinalstats.rankers._link_fit import LinkFit, fit_link
 from ordinalstats.rankers._links import LINKS
 from ordinalstats.rankers._ordinal_summary import OrdinalSummary
 from ordinalstats.rankers._proportional_odds import ProportionalOddsTest, brant, likelihood_ratio
-from ordinalstats.rankers._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats.rankers._terms import Term, expand, find_term, read_columns
 
 _FRACTIONAL = (

@@ -31,9 +31,11 @@ class ScoreTable(ScoreLaws):
     @classmethod
     def from_sample(cls, sample: Sample) -> "ScoreTable":
         """Tabulate a sample."""
-        if sample.cases.weights is not None:
-            return tabulate_rows(sample)[0]
-        tallies = [_tally(sample.keys.take(rows)) for rows in sample.cases.rows_by_class]
+        weights = sample.cases.weights
+        tallies = [
+            _tally(sample.keys.take(rows), None if weights is None else weights.take(rows))
+            for rows in sample.cases.rows_by_class
+        ]
         return cls([levels for levels, _ in tallies], [counts for _, counts in tallies])
 
     @classmethod
@@ -148,11 +150,17 @@ def interpolate(x: Floats, y: Floats, at: Floats, *, largest: bool = False) -> F
     return np.where(along == 1, y[end], y[start] + along * (y[end] - y[start]))
 
 
-def _tally(keys: Floats) -> tuple[Floats, Floats]:
-    """Count distinct keys, sorting the array in place."""
-    keys.sort()
+def _tally(keys: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Add up the weight on each distinct key; the keys may be sorted in place."""
+    if weights is None:
+        keys.sort()
+    else:
+        in_order = np.argsort(keys)
+        keys, weights = keys.take(in_order), weights.take(in_order)
     changes = keys[1:] != keys[:-1]
     if changes.all():
-        return keys, np.broadcast_to(1.0, keys.shape)
+        return keys, np.broadcast_to(1.0, keys.shape) if weights is None else weights
     starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
-    return keys.take(starts), np.diff(starts, append=len(keys)).astype(float)
+    if weights is None:
+        return keys.take(starts), np.diff(starts, append=len(keys)).astype(float)
+    return keys.take(starts), np.add.reduceat(weights, starts)

@@ -18,6 +18,7 @@ from ordinalstats._estimators import (
 )
 from ordinalstats._inputs.column import as_column
 from ordinalstats._inputs.options import check_proportion, preview
+from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats._typing import Array, Floats, Indices, Mask, Order
 from ordinalstats.errors import ClassOrderError, DegenerateDataError
 from ordinalstats.roc._scorer import declared_order, ranking_scores
@@ -43,15 +44,18 @@ class _FromRanker(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True  # One score cannot tell unordered classes apart.
         return tags
 
+    def _declared_order(self) -> Order:
+        if self.order is not None:
+            return self.order
+        is_frozen = isinstance(self.estimator, FrozenEstimator)
+        return declared_order(self.estimator.estimator if is_frozen else self.estimator)
+
     def _held_out_scores(
         self, X: Any, y: Any, sample_weight: Any, *, is_binary: bool
     ) -> tuple[Indices, Floats, Floats]:
         """Fit the ranker unless it is frozen; return unseen codes, scores and weights."""
         is_frozen = isinstance(self.estimator, FrozenEstimator)
-        declared = self.order
-        if declared is None:
-            declared = declared_order(self.estimator.estimator if is_frozen else self.estimator)
-        classes, codes, weights = read_labels(X, y, declared, sample_weight)
+        classes, codes, weights = read_labels(X, y, self._declared_order(), sample_weight)
         if is_binary:
             require_two_classes(classes)
         self.classes_ = as_column(classes, "order").values
@@ -154,7 +158,7 @@ class CalibratedRanker(_FromRanker):
     ----------
     classes_ : ndarray of shape (K,)
         In class order, as are the columns of `predict_proba`. scikit-learn's ``log_loss`` and
-        ``cross_val_predict`` assume sorted labels: give those integer codes.
+        ``cross_val_predict`` assume sorted labels, so other orders are refused there: pass codes.
     estimator_ : estimator
     calibration_ : Calibration
 
@@ -177,6 +181,7 @@ class CalibratedRanker(_FromRanker):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit the ranker, unless it is frozen, and the calibration."""
+        refuse_recoded_labels(self._declared_order())
         codes, scores, weights = self._held_out_scores(X, y, sample_weight, is_binary=False)
         self.calibration_ = calibrate_ordinal(codes, scores, sample_weight=weights)
         return self
@@ -184,6 +189,7 @@ class CalibratedRanker(_FromRanker):
     def predict_proba(self, X: Any) -> Floats:
         """Return the class probabilities, in shape (n, K)."""
         scores = self.score_samples(X)
+        refuse_sorting_scorer(self.classes_.tolist())
         return self.calibration_(scores)
 
     def predict(self, X: Any) -> Array:

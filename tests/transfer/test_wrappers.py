@@ -1,12 +1,15 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import get_tags
@@ -177,3 +180,15 @@ def test_an_unfitted_classifier_ranks_by_its_expected_class():
     )
     assert fitted.score_samples(X) == approx(fitted.estimator_.predict_proba(X) @ [0, 1, 2])
     assert fitted.predict([[-1], [2], [5]]).tolist() == [1, 2, 3]
+
+
+def test_tools_that_sort_the_labels_are_refused():
+    model, labels = (
+        transfer.CalibratedRanker(LinearRegression()),
+        pd.Categorical(TEXT, ORDER, ordered=True),
+    )
+    with pytest.raises(ost.errors.ClassOrderError, match="sorted positions"):
+        cross_val_predict(model, X, pd.Series(labels), method="predict_proba")
+    with pytest.raises(ost.errors.ClassOrderError, match="sorted order"):
+        get_scorer("neg_log_loss")(model.fit(X, labels), X, labels)
+    assert cross_val_predict(model, X, labels.codes, method="predict_proba")[Y == 2, 1].mean() > 0.7
