@@ -1,6 +1,6 @@
 """Labels as class codes 0..K-1, in an order that is declared and never guessed."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -54,7 +54,7 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
 
 def check_order(order: Any, name: str = "order") -> tuple[Hashable, ...]:
     """Return a declared list of distinct classes."""
-    if isinstance(order, str | bytes | Set | Mapping) or not isinstance(order, Iterable):
+    if isinstance(order, str | bytes | Set | Mapping) or not np.iterable(order):
         raise ClassOrderError(
             f"{name} must be a list of the classes from lowest to highest, "
             f"not {type(order).__name__} ({order!r:.60})."

@@ -43,6 +43,12 @@ def check_integer(name: str, value: object, minimum: int) -> int:
     return int(value)
 
 
+def check_n_jobs(n_jobs: object) -> None:
+    """Refuse what joblib cannot take for a number of workers."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be a number of workers, or -1 for all; not {n_jobs!r}.")
+
+
 def as_floats(name: str, values: Any) -> Floats:
     """Copy real numbers, none missing, into a float array of any shape."""
     try:

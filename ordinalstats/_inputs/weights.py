@@ -25,13 +25,18 @@ def as_counts(column: Column) -> Floats:
 def as_sampling_weights(column: Column) -> Floats:
     """Return weights scaled by a power of two, so that sums of them cannot overflow."""
     weights = _non_negative(column)
-    scaled = np.ldexp(weights, -np.frexp(weights.max())[1])
+    scaled = rescaled(weights)
     if ((weights > 0) & (scaled < 1e-150)).any():  # Their squares would underflow.
         raise InputError(
             f"{column.name} spans more than 150 orders of magnitude, the limit: from "
             f"{weights[weights > 0].min():.3g} to {weights.max():.3g}. Set negligible ones to 0."
         )
     return scaled
+
+
+def rescaled(values: Floats) -> Floats:
+    """Bring the largest magnitude near 1 by a power of two, which rounds nothing."""
+    return np.ldexp(values, -np.frexp(np.abs(values).max())[1])
 
 
 def _non_negative(column: Column) -> Floats:

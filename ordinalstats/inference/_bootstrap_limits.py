@@ -9,9 +9,10 @@ from scipy import special
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 from ordinalstats.inference._limits import Limits
-from ordinalstats.inference._marker import Linearised, Study
+from ordinalstats.inference._linearised import Linearised
 from ordinalstats.inference._resampling import Draw, bootstrap
 from ordinalstats.inference._statistics import Statistic
+from ordinalstats.inference._study import Study
 
 BOOTSTRAP_METHODS = ("percentile", "bca", "studentized")
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 
+import numpy as np
+
 from ordinalstats import _display
 from ordinalstats._inputs.options import preview
 from ordinalstats.errors import DegenerateDataWarning, ReversedScoreWarning
 from ordinalstats.inference._design import Design
-from ordinalstats.inference._marker import Linearised
+from ordinalstats.inference._linearised import Linearised
 from ordinalstats.roc._hints import REVERSAL
 
-FEW_CLUSTERS = 10
+_FEW_CLUSTERS = 10
+_FEW_EFFECTIVE_UNITS = 4
 
 
 def too_few_units(design: Design, order: Sequence[Hashable]) -> str | None:
@@ -24,17 +27,30 @@ def too_few_units(design: Design, order: Sequence[Hashable]) -> str | None:
     )
 
 
-def few_clusters(design: Design, order: Sequence[Hashable]) -> str | None:
-    """Caution if a class rests on a handful of clusters."""
-    sizes = design.effective_units
-    if design.clusters is None or (design.n_units.min() >= FEW_CLUSTERS and sizes.min() >= 4):
-        return None
-    k = int(design.n_units.argmin() if design.n_units.min() < FEW_CLUSTERS else sizes.argmin())
-    return (
-        f"There are few clusters: class {order[k]!r} has {design.n_units[k]:.0f}, worth "
-        f"{sizes[k]:.1f} of equal size. The standard error is rough, and methods other than the "
-        "default may understate the uncertainty."
+def few_units(design: Design, order: Sequence[Hashable]) -> str | None:
+    """Caution if a class rests on a handful of clusters, or its weight on a handful of cases."""
+    cause = scarcity(design, order)
+    return cause and (
+        f'{cause}. The standard error is rough, and methods other than the "auto" interval may '
+        "understate the uncertainty."
     )
+
+
+def scarcity(design: Design, order: Sequence[Hashable]) -> str | None:
+    """Name the class that rests on a handful of units, if there is one."""
+    units, sizes = design.n_units, design.effective_units
+    if design.clusters is None:
+        # A class that is merely small is no surprise: its weights must cost half its freedom.
+        is_scarce = (sizes < _FEW_EFFECTIVE_UNITS) & (sizes - 1 < (units - 1) / 2)
+        cause = "A few cases carry most of the weight"
+        k = int(np.where(is_scarce, sizes, np.inf).argmin())
+    else:
+        is_scarce = (units < _FEW_CLUSTERS) | (sizes < _FEW_EFFECTIVE_UNITS)
+        cause = "There are few clusters"
+        k = int(units.argmin() if units.min() < _FEW_CLUSTERS else sizes.argmin())
+    if not is_scarce.any():
+        return None
+    return f"{cause}: class {order[k]!r} has {units[k]:.0f}, worth {sizes[k]:.1f} of equal size"
 
 
 def zero_variance(fit: Linearised) -> str | None:

@@ -17,9 +17,10 @@ from ordinalstats.inference._comparison import Comparison, build_comparison, che
 from ordinalstats.inference._design import Design
 from ordinalstats.inference._estimate import Estimate
 from ordinalstats.inference._limits import AutoLimits
-from ordinalstats.inference._marker import Linearised, Study
+from ordinalstats.inference._linearised import Linearised
 from ordinalstats.inference._resampling import Draw, bootstrap
 from ordinalstats.inference._statistics import MeanAUC, Volume
+from ordinalstats.inference._study import Study
 from ordinalstats.roc._hints import reversal_hint
 
 _MEASURES = {"vus": Volume, "mean_pairwise_auc": MeanAUC.plain, "concordance": MeanAUC.concordance}
@@ -100,7 +101,7 @@ def compare(
     design = Design.from_cases(cases)
     if obstacle := _cautions.too_few_units(design, cases.order):
         raise DegenerateDataError(obstacle)
-    fits, notes = [], [_cautions.few_clusters(design, cases.order)]
+    fits, notes = [], [_cautions.few_units(design, cases.order)]
     for name, sample in samples.items():
         study = Study.with_rows(sample, design)
         fits.append(Linearised.of(_MEASURES[measure](study.table), study))
@@ -116,7 +117,8 @@ def compare(
     if method == "bootstrap":
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
         covariance = np.cov(bootstrap(design, partial(_resampled, fits), **options).T)
-        covariance[np.abs(covariance) < 1e-26 * fits[0].estimate ** 2] = 0
+        varies = np.diag(covariance) > 1e-26 * np.square([fit.estimate for fit in fits])
+        covariance *= np.outer(varies, varies)  # Else rounding would pass for a variance.
     return build_comparison(
         {name: fit.estimate for name, fit in zip(samples, fits, strict=True)},
         covariance,
@@ -190,7 +192,7 @@ def compare_independent(
         inflation=np.sqrt(
             _ratio(spreads[pairs].sum(axis=1), placement_variances[pairs].sum(axis=1))
         ),
-        own_limits=list(map(AutoLimits.of, fits)),
+        own_limits=[result._auto_limits for result in results.values()],
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,

@@ -14,7 +14,7 @@ from ordinalstats import _display
 from ordinalstats._inputs.options import check_choice, check_proportion
 from ordinalstats._typing import Alternative, Direction, Floats
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
-from ordinalstats.inference._limits import Limits, invert, student_quantile
+from ordinalstats.inference._limits import Limits, critical_value, invert, student_quantile
 
 _ADJUSTMENTS = ("holm", "bonferroni", "fdr_bh", "fdr_by", "none")
 _ROUNDING = 1e-12
@@ -72,8 +72,8 @@ class Comparison:
     def __repr__(self) -> str:
         number, pvalue = _display.number, _display.pvalue
         fields: dict[str, object] = {"classes": _display.counted_chain(self.class_counts)}
-        for name, value in self.estimates.items():
-            fields[f"{self.measure} of {name}"] = f"{number(value)} ({self.directions[name]})"
+        for (name, direction), value in zip(self.directions.items(), self.estimates, strict=True):
+            fields[f"{self.measure} of {name}"] = f"{number(value)} ({direction})"
         sides = self.alternative if len(self.pairs) == 1 else "all equal"
         fields[f"p ({sides})"] = pvalue(self.pvalue)
         if self.n_dropped:
@@ -124,13 +124,13 @@ def build_comparison(
     check_options(alternative, adjust, confidence_level)
     names, values = list(estimates), np.array(list(estimates.values()))
     pairs, notes = list(combinations(range(len(names)), 2)), list(notes)
-    z = float(-special.ndtri((1 - confidence_level) / 2))
+    z = critical_value(confidence_level)
     factors, freedoms = (np.broadcast_to(x, len(pairs)) for x in (inflation, freedom))
     rows, undetermined = [], []
     for (i, j), factor, df in zip(pairs, factors, freedoms, strict=True):
         difference, scale = values[i] - values[j], covariance[i, i] + covariance[j, j]
         variance = scale - 2 * covariance[i, j]
-        if variance > _ROUNDING * scale:
+        if variance > _ROUNDING * scale and factor > 0:
             row = _wald_row(difference, factor * np.sqrt(variance), df, z, alternative)
         else:
             cause = f"The difference of {names[i]!r} and {names[j]!r} has no variance"
@@ -148,9 +148,19 @@ def build_comparison(
     if len(pairs) == 1:
         statistic, pvalue = table["statistic"][0] ** 2, table["pvalue"][0]
     else:
-        statistic, pvalue = _omnibus(values, covariance * factors.mean() ** 2, omnibus_freedom)
+        inflated = covariance * factors.mean() ** 2
+        statistic, pvalue, is_blind = _omnibus(values, inflated, omnibus_freedom)
         # The Wald statistic cannot see a difference that has no variance.
-        pvalue = min([pvalue, *(len(pairs) * p for p in undetermined)])
+        if undetermined:
+            pvalue = min([pvalue, *(len(pairs) * p for p in undetermined)])
+        elif is_blind:
+            smallest = 2 * special.stdtr(freedoms, -np.abs(table["statistic"].to_numpy())).min()
+            pvalue = min(len(pairs) * smallest, 1.0)
+            notes.append(
+                "The covariance of the differences is singular, as with more markers than "
+                "clusters. The p-value that all are equal is Bonferroni's, from the pairs."
+            )
+            _display.warn(notes[-1], DegenerateDataWarning)
     return Comparison(
         estimates=pd.Series(values, index=names),
         covariance=pd.DataFrame(covariance, index=names, columns=names),
@@ -182,12 +192,12 @@ def _wald_row(
 def _row_from_limits(
     difference: float, limits: Callable[[float], Limits], z: float, alternative: Alternative
 ) -> dict[str, float]:
-    low, high = limits(z)
+    (low, high), tail = limits(z), invert(limits, 0.0, "two-sided") / 2
     return {
         "standard_error": 0.0,
         "low": low,
         "high": high,
-        "statistic": -special.ndtri(invert(limits, 0.0, "greater")) + 0.0,
+        "statistic": np.sign(difference) * abs(special.ndtri(tail)),
         "pvalue": invert(limits, 0.0, alternative),
     }
 
@@ -204,18 +214,21 @@ def _apart(
     return a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low)
 
 
-def _omnibus(values: Floats, covariance: Floats, freedom: float) -> tuple[float, float]:
+def _omnibus(values: Floats, covariance: Floats, freedom: float) -> tuple[float, float, bool]:
+    """Return the Wald statistic, its p-value, and whether it overlooks some of the differences."""
     contrasts = np.diff(np.eye(len(values)), axis=0)
     variances, axes = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
-    varying = variances > _ROUNDING * np.trace(covariance)
+    differences, varying = contrasts @ values @ axes, variances > _ROUNDING * np.trace(covariance)
+    is_blind = bool((np.abs(differences[~varying]) > 1e-9 * values.max()).any())
     rank = int(varying.sum())
-    statistic = float(((contrasts @ values @ axes[:, varying]) ** 2 / variances[varying]).sum())
+    statistic = float((differences[varying] ** 2 / variances[varying]).sum())
     if rank == 0:
-        return 0.0, 1.0
+        return 0.0, 1.0, is_blind
     if freedom == np.inf:
-        return statistic, special.chdtrc(rank, statistic)
+        return statistic, special.chdtrc(rank, statistic), is_blind
     residual = max(freedom - rank + 1, 1)
-    return statistic, special.fdtrc(rank, residual, statistic * residual / (freedom * rank))
+    ratio = statistic * residual / (freedom * rank)
+    return statistic, special.fdtrc(rank, residual, ratio), is_blind
 
 
 def _adjusted(pvalues: Floats, method: str) -> Floats:

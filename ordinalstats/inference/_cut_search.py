@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ordinalstats._inputs.weights import rescaled
 from ordinalstats._typing import Floats, Indices
 from ordinalstats.roc._cuts import best_concave_cuts, cheapest_cuts
 from ordinalstats.roc._table import ScoreTable, cumulative_mass
@@ -58,7 +59,7 @@ class CutSearch:
         if self.criterion in ("closest", "product"):
             return best_concave_cuts(cumulative, _nearness if self.criterion == "closest" else _log)
         return cheapest_cuts(
-            cumulative, 1 - np.eye(cumulative.shape[1]) if costs is None else costs
+            cumulative, 1 - np.eye(cumulative.shape[1]) if costs is None else rescaled(costs)
         )
 
     @cached_property

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import special
 
 from ordinalstats import _display
 from ordinalstats._inputs.options import check_proportion
@@ -17,9 +16,9 @@ from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._bootstrap_limits import require_enough_resamples
 from ordinalstats.inference._cut_search import CRITERIA, CutSearch
-from ordinalstats.inference._limits import wilson
-from ordinalstats.inference._marker import Study
+from ordinalstats.inference._limits import critical_value, wilson
 from ordinalstats.inference._resampling import Draw, bootstrap
+from ordinalstats.inference._study import Study
 from ordinalstats.roc._cuts import class_rates
 
 if TYPE_CHECKING:
@@ -101,7 +100,7 @@ def bootstrap_cutpoints(
     tail, design = (1 - check_proportion("confidence_level", confidence_level)) / 2, study.design
     if obstacle := _cautions.too_few_units(design, order):
         raise DegenerateDataError(obstacle)
-    _cautions.announce(filter(None, [_cautions.few_clusters(design, order)]))
+    _cautions.announce(filter(None, [_cautions.few_units(design, order)]))
     original = search.cumulative(study.table.weights)
     cuts, n_cuts = search.best(original), len(order) - 1
     drawn = bootstrap(
@@ -117,7 +116,7 @@ def bootstrap_cutpoints(
     rates = np.clip(
         class_rates(original, cuts)[0] - optimism.mean(axis=0).reshape(len(order), -1), 0, 1
     )
-    z = float(-special.ndtri(tail))
+    z = critical_value(confidence_level)
     pairs = zip(np.diag(rates), design.effective_units, strict=True)
     return CutpointBootstrap(
         threshold_intervals=scale.to_scores(keys)[:, :: scale.sign],

@@ -18,7 +18,7 @@ from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._cut_search import CRITERIA, CutSearch
 from ordinalstats.inference._cutpoint_bootstrap import CutpointBootstrap, bootstrap_cutpoints
-from ordinalstats.inference._marker import Study
+from ordinalstats.inference._study import Study
 from ordinalstats.roc._cuts import class_rates, cut_keys
 from ordinalstats.roc._hints import reversal_hint
 

@@ -13,6 +13,8 @@ import numpy as np
 from ordinalstats._inputs.sample import Cases
 from ordinalstats._typing import Array, Floats, Indices
 
+_ROUNDING = 1e-13
+
 
 @dataclass(frozen=True, kw_only=True)
 class Spread:
@@ -92,7 +94,8 @@ class Design:
         b = a if second is first else self._unit_terms(second)
         if self.clusters is None:
             return float(factors @ self._class_products(a, b))
-        return float((np.sqrt(factors) @ np.array(a)) @ (np.sqrt(factors) @ np.array(b)))
+        scales = np.sqrt(factors)[:, None]
+        return float(_over_classes(scales * a) @ _over_classes(scales * b))
 
     def spread(self, deviations: Sequence[Floats]) -> Spread:
         """Return the same with each unit's leverage undone, and Welch's degrees of freedom."""
@@ -107,7 +110,7 @@ class Design:
             return Spread(deviation=0.0, degrees_of_freedom=class_freedom.min(), sizes=sizes)
         freedom = 1 / ((by_class / variance) ** 2 / class_freedom).sum()
         if self.clusters is not None:
-            variance = (np.sum(terms, axis=0) ** 2).sum()
+            variance = (_over_classes(terms) ** 2).sum()
             overall = np.mean(self._unit_shares, axis=0)
             freedom = min(freedom, max(1 / (overall**2).sum() - 1, 1))
             sizes = np.maximum(sizes, self._cases_over_design_effect(deviations, variance))
@@ -117,8 +120,10 @@ class Design:
         """Return the skewness of the linearised estimate."""
         terms = self._unit_terms(deviations)
         if self.clusters is not None:
-            terms = [np.sum(terms, axis=0), *(0 * term for term in terms[1:])]
+            terms = [_over_classes(terms), *(0 * term for term in terms[1:])]
         variance = self._class_products(terms, terms).sum()
+        if variance == 0:
+            return 0.0
         return float(self._class_products(terms, [t**2 for t in terms]).sum() / variance**1.5)
 
     def resampled_variance(
@@ -152,13 +157,26 @@ class Design:
         if self.clusters is None:
             return terms
         return [
-            np.bincount(clusters, term * counts, minlength=self.n_clusters)
+            _without_rounding(
+                np.bincount(clusters, term * counts, self.n_clusters),
+                np.bincount(clusters, np.abs(term) * counts, self.n_clusters),
+            )
             for term, counts, clusters in zip(terms, self.counts, self.clusters, strict=True)
         ]
 
     def _class_products(self, first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
         repeats = self.counts if self.clusters is None else [np.array(1.0)] * len(self.counts)
         return np.array([(a * b * r).sum() for a, b, r in zip(first, second, repeats, strict=True)])
+
+
+def _over_classes(terms: Sequence[Floats] | Floats) -> Floats:
+    """Add up what each cluster contributes through its classes."""
+    return _without_rounding(np.sum(terms, axis=0), np.abs(terms).sum(axis=0))
+
+
+def _without_rounding(totals: Array, magnitudes: Array) -> Floats:
+    """Return zeros if every cluster's terms cancel, so that rounding cannot pass for a variance."""
+    return totals * (np.abs(totals).max() > _ROUNDING * magnitudes.max())
 
 
 def sum_by_group(values: Floats, groups: Indices, n_groups: int) -> Array:

@@ -1,20 +1,18 @@
 """An estimate with its standard error, intervals and tests."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
-from scipy import special
-
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_rate, check_choice, check_proportion
-from ordinalstats._typing import Alternative, Direction, Seed
+from ordinalstats._inputs.options import check_choice, check_proportion
+from ordinalstats._typing import Seed
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
 from ordinalstats.inference import _limits
+from ordinalstats.inference._base_estimate import BaseEstimate
 from ordinalstats.inference._bootstrap_limits import BOOTSTRAP_METHODS, bootstrap_limits
 from ordinalstats.inference._finite_sample import finite_sample_limits
-from ordinalstats.inference._marker import Linearised
+from ordinalstats.inference._linearised import Linearised
 
 IntervalMethod = Literal[
     "auto", "wald", "logit", "percentile", "bca", "studentized", "finite-sample"
@@ -54,7 +52,7 @@ class Interval:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Estimate:
+class Estimate(BaseEstimate):
     """A measure of ranking estimated from a sample, as `vus` returns it.
 
     Attributes
@@ -86,15 +84,8 @@ class Estimate:
     (0.5556, 0.2722)
     """
 
-    estimate: float
     standard_error: float | None
     variance: str
-    chance: float
-    order: tuple[Hashable, ...]
-    direction: Direction
-    class_counts: Mapping[Hashable, int]
-    n_dropped: int
-    notes: tuple[str, ...]
     _fit: Linearised
 
     @property
@@ -106,34 +97,6 @@ class Estimate:
     def pvalue(self) -> float | None:
         """The two-sided p-value against `chance`; None where there is no standard error."""
         return None if self.standard_error is None else self.pvalue_against(self.chance)
-
-    def pvalue_against(self, null: float, *, alternative: Alternative = "two-sided") -> float:
-        """Test a value, by finding the level at which the "auto" interval excludes it.
-
-        The test and that interval therefore never disagree.
-
-        Parameters
-        ----------
-        null : float
-            The value under the null hypothesis.
-        alternative : {"two-sided", "greater", "less"}
-            "greater" seeks evidence that the truth is above ``null``.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> from ordinalstats import vus
-        >>> result = vus([0] * 20 + [1] * 20, [*range(20), *range(15, 35)])
-        >>> result.pvalue_against(0.7, alternative="greater") < 0.01
-        True
-        """
-        check_choice("alternative", alternative, get_args(Alternative))
-        self._require_standard_error()
-        share = as_rate("null", null) / self._fit.statistic.maximum
-        return _limits.invert(_limits.AutoLimits.of(self._fit), share, alternative)
 
     def confidence_interval(
         self,
@@ -175,8 +138,8 @@ class Estimate:
         """
         level = check_proportion("confidence_level", confidence_level)
         check_choice("method", method, get_args(IntervalMethod))
-        tail, options = (1 - level) / 2, {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
-        limits = self._find_limits(method, tail, options)
+        options = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
+        limits = self._find_limits(method, level, options)
         if limits is None:
             _display.warn(
                 f'The data vary too little: a "{method}" interval would have no width, or be '
@@ -187,43 +150,39 @@ class Estimate:
         return Interval(low=limits[0], high=limits[1], confidence_level=level, method=method)
 
     def _find_limits(
-        self, method: str, tail: float, options: dict[str, Any]
+        self, method: str, level: float, options: dict[str, Any]
     ) -> _limits.Limits | None:
+        tail, z = (1 - level) / 2, _limits.critical_value(level)
         if method == "finite-sample":
             return finite_sample_limits(self._fit, tail)
-        error, maximum = self._require_standard_error(), self._fit.statistic.maximum
-        z = float(-special.ndtri(tail))
         if method == "auto":
-            low, high = _limits.AutoLimits.of(self._fit)(z)
-        elif error == 0 or not 0 < self.estimate < maximum:
+            return self._auto_limits(z)
+        error, maximum = self._require_standard_error(), self._fit.statistic.maximum
+        if error == 0 or not 0 < self.estimate < maximum:
             return None
-        elif method in BOOTSTRAP_METHODS:
+        if method in BOOTSTRAP_METHODS:
             return bootstrap_limits(self._fit, method, tail, **options)
-        else:
-            formula = _limits.wald if method == "wald" else _limits.logit
-            low, high = formula(self.estimate / maximum, z * error / maximum)
+        formula = _limits.wald if method == "wald" else _limits.logit
+        low, high = formula(self.estimate / maximum, z * error / maximum)
+        return (low * maximum, high * maximum) if low < high else None
+
+    @cached_property
+    def _auto(self) -> _limits.AutoLimits:
+        self._require_standard_error()
+        return _limits.AutoLimits.of(self._fit)
+
+    def _auto_limits(self, z: float) -> _limits.Limits:
+        (low, high), maximum = self._auto(z), self._fit.statistic.maximum
         return low * maximum, high * maximum
 
-    def __repr__(self) -> str:
-        number = _display.number
-        fields: dict[str, object] = {
-            "classes": _display.counted_chain(self.class_counts),
-            "direction": self.direction,
-        }
-        if self.standard_error is not None:
-            interval = self.confidence_interval()
-            fields["standard error"] = f"{number(self.standard_error)} ({self.variance})"
-            fields["95% interval"] = f"{number(interval.low)} to {number(interval.high)} (auto)"
-            fields["p against chance"] = f"{_display.pvalue(self.pvalue)} (two-sided)"
-        design = self._fit.study.design
+    def _details(self) -> dict[str, object]:
+        error, design = self.standard_error, self._fit.study.design
+        fields = {} if error is None else self._uncertainty(error, self.variance, self.pvalue)
         if design.weights is not None:
             fields["weights"] = "sampling weights"
         if design.n_clusters:
             fields["clusters"] = design.n_clusters
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        title = f"{self.measure} {number(self.estimate)} (chance {number(self.chance)})"
-        return _display.report(title, fields, self.notes)
+        return fields
 
     def _require_standard_error(self) -> float:
         if self.standard_error is None:

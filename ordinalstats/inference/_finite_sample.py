@@ -5,7 +5,7 @@ from scipy import special
 
 from ordinalstats.errors import InputError
 from ordinalstats.inference._limits import Limits
-from ordinalstats.inference._marker import Linearised
+from ordinalstats.inference._linearised import Linearised
 from ordinalstats.inference._statistics import PartialVolume
 
 

@@ -9,12 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from ordinalstats._inputs.options import check_proportion
 from ordinalstats._typing import Alternative, Floats
 from ordinalstats.inference._design import Spread
-from ordinalstats.inference._marker import Linearised
+from ordinalstats.inference._linearised import Linearised
 
 Limits = tuple[float, float]
 _LARGEST_Z = 20.0
+
+
+def critical_value(confidence_level: float) -> float:
+    """Return the normal quantile z of a two-sided interval, checking its level."""
+    return float(-special.ndtri((1 - check_proportion("confidence_level", confidence_level)) / 2))
 
 
 def wald(estimate: float, margin: float) -> Limits:
@@ -32,7 +38,7 @@ def wilson(estimate: float, size: float, z: float) -> Limits:
     """Return Wilson's limits for a proportion of ``size`` trials."""
     pull = z * z / size
     high = estimate + pull / 2 + np.sqrt(pull) * np.sqrt(estimate * (1 - estimate) + pull / 4)
-    return float(estimate * (estimate / high)), float(high / (1 + pull))
+    return float(estimate and estimate * (estimate / high)), float(high / (1 + pull))
 
 
 def jeffreys(estimate: float, size: float, z: float) -> Limits:

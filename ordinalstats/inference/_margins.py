@@ -12,11 +12,11 @@ from ordinalstats import _display
 from ordinalstats._inputs.options import check_choice, check_integer, check_proportion
 from ordinalstats._inputs.sample import Sample
 from ordinalstats._typing import Floats, Seed
-from ordinalstats.errors import DegenerateDataWarning, InputError, ReversedScoreWarning
+from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._design import Design
-from ordinalstats.inference._marker import Study
 from ordinalstats.inference._resampling import Draw, bootstrap, run_batches
+from ordinalstats.inference._study import Study
 from ordinalstats.roc._empirical import sample_surface
 from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._surface import ROCSurface
@@ -52,7 +52,7 @@ class Margins:
             **extra,
         }
         if self.surface.n_dropped:
-            fields["rows dropped"] = self.surface.n_dropped
+            fields["cases dropped"] = self.surface.n_dropped
         title = f"{_display.percent(self.confidence_level)} {title}"
         return _display.report(title, fields, self.notes)
 
@@ -93,17 +93,15 @@ def find_margins(
         unseen = -np.expm1(np.log((1 - level) / len(order)) / sizes)
         margins = np.maximum(shift / np.sqrt(np.maximum(sizes - 1, 1)) + skew, unseen)
         notes = [_degeneracy(table, study.design, order)]
-    for note in filter(None, notes):
-        _display.warn(note, DegenerateDataWarning)
-    if hint := reversal_hint(table, sizes, sample.scale.direction):
-        _display.warn(hint, ReversedScoreWarning)
+    notes.append(reversal_hint(table, sizes, sample.scale.direction))
+    _cautions.announce(filter(None, notes))
     return {
         "surface": sample_surface(sample, table),
         "margins": np.minimum(margins, 1),
         "confidence_level": level,
         "method": method,
         "n_resamples": None if method == "finite-sample" else n_resamples,
-        "notes": tuple(filter(None, [*notes, hint])),
+        "notes": tuple(filter(None, notes)),
     }
 
 
@@ -153,8 +151,8 @@ def _degeneracy(table: ScoreTable, design: Design, order: Sequence[Hashable]) ->
         cause = "All scores are equal"
     elif all(by_start[k][-1] < by_start[k + 1][0] for k in range(len(order) - 1)):
         cause = "The classes are perfectly separated"
-    elif _cautions.few_clusters(design, order):
-        cause = f"There are few clusters (worth {design.effective_units.min():.1f} in one class)"
+    elif scarcity := _cautions.scarcity(design, order):
+        cause = scarcity
     else:
         return None
     return (

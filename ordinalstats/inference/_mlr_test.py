@@ -9,50 +9,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import check_integer, plain
+from ordinalstats._inputs.options import check_integer
 from ordinalstats._inputs.sample import as_sample
-from ordinalstats._inputs.scores import ScoreScale
-from ordinalstats._typing import Direction, Indices, NanPolicy, Order, Seed
+from ordinalstats._inputs.seeds import as_generator
+from ordinalstats._typing import Direction, NanPolicy, Order, Seed
 from ordinalstats.errors import (
     DegenerateDataError,
-    DegenerateDataWarning,
     InputError,
-    ReversedScoreWarning,
 )
-from ordinalstats.inference._mlr_scan import MAX_CASES, Scan, bin_edges
-from ordinalstats.inference._resampling import run_batches
-from ordinalstats.roc._hints import REVERSAL, reversal_hint
+from ordinalstats.inference._cautions import announce
+from ordinalstats.inference._mlr_pair import PairTest, run_pair_test
+from ordinalstats.inference._mlr_scan import MAX_CASES
+from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._table import ScoreTable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FEW_CASES = 5
-_ROUNDING = 1e-7  # Equal tables must compare equal, whatever order their terms were added in.
-
-
-@dataclass(frozen=True)
-class _Run:
-    """A range of scores, and the higher class's share of the pair's cases in it."""
-
-    low: Any
-    high: Any
-    share: float
-
-    def __str__(self) -> str:
-        low, high = _write_scores(self.low, self.high)
-        where = f"score {low}" if self.low == self.high else f"scores {low} to {high}"
-        return f"{self.share:.1%} at {where}"
-
-
-@dataclass(frozen=True)
-class _PairTest:
-    """The test of two neighbouring classes."""
-
-    statistic: float = 0.0
-    pvalue: float = 1.0
-    runs: tuple[_Run, _Run] | None = None  # In the declared direction.
-    score_range: tuple[Any, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -97,7 +71,7 @@ class MLRTest:
     class_counts: Mapping[Hashable, int]
     n_dropped: int
     notes: tuple[str, ...]
-    _tests: Mapping[tuple[Hashable, Hashable], _PairTest]
+    _tests: Mapping[tuple[Hashable, Hashable], PairTest]
 
     def to_frame(self) -> "pd.DataFrame":
         """Return one row for each pair of neighbouring classes.
@@ -235,15 +209,14 @@ def mlr_test(
     pairs = list(pairwise(sample.cases.order))
     n_resamples = check_integer("n_resamples", n_resamples, 19)
     _require_testable(table, class_counts, n_resamples)
-    options = {"n_resamples": n_resamples, "rng": np.random.default_rng(rng), "n_jobs": n_jobs}
+    options = {"n_resamples": n_resamples, "rng": as_generator(rng), "n_jobs": n_jobs}
     tests = {
-        pair: _test_pair(table.select([k, k + 1]), sample.scale, options)
+        pair: run_pair_test(table.select([k, k + 1]), sample.scale, options)
         for k, pair in enumerate(pairs)
     }
     pair, worst = min(tests.items(), key=lambda item: (item[1].pvalue, -item[1].statistic))
     notes = _cautions(table, class_counts, direction)
-    for note in notes:
-        _display.warn(note, ReversedScoreWarning if REVERSAL in note else DegenerateDataWarning)
+    announce(notes)
     return MLRTest(
         statistic=worst.statistic,
         pvalue=_adjusted(worst.pvalue, len(pairs)),
@@ -258,41 +231,6 @@ def mlr_test(
         notes=notes,
         _tests=tests,
     )
-
-
-def _test_pair(table: ScoreTable, scale: ScoreScale, options: Mapping[str, Any]) -> _PairTest:
-    keys = table.pooled_levels
-    lower, higher = (_cases_up_to(table, k) for k in (0, 1))
-    pooled = lower + higher
-    edges = bin_edges(pooled)
-    if len(edges) < 3:
-        return _PairTest()
-    scan = Scan.of(np.diff(pooled[edges]), int(higher[-1]))
-    evidence = scan.evidence(np.diff(higher[edges])[:, None])[:, 0]
-    statistic = float(evidence.max())
-    permuted = run_batches(scan, cells=scan.parts.size + scan.runs.size, **options)
-    if statistic <= _ROUNDING:
-        return _PairTest()
-    as_large = int(np.count_nonzero(permuted >= statistic - _ROUNDING))
-
-    def span(start: int, stop: int) -> tuple[Any, Any]:
-        low, high = scale.to_scores(keys[[start, stop - 1]])[:: scale.sign]
-        return plain(low), plain(high)
-
-    def run(start: int, stop: int) -> _Run:
-        share = (higher[stop] - higher[start]) / (pooled[stop] - pooled[start])
-        return _Run(*span(start, stop), float(share))
-
-    start, split, stop = edges[scan.windows[evidence.argmax()]]
-    pvalue = (1 + as_large) / (1 + len(permuted))
-    return _PairTest(statistic, pvalue, (run(start, split), run(split, stop)), span(start, stop))
-
-
-def _cases_up_to(table: ScoreTable, k: int) -> Indices:
-    """Count class k's cases on the first 0, 1, ..., all pooled levels."""
-    counts = np.zeros(len(table.pooled_levels) + 1, dtype=np.int64)
-    counts[1 + np.searchsorted(table.pooled_levels, table.levels[k])] = table.weights[k]
-    return np.cumsum(counts)
 
 
 def _adjusted(pvalue: float, n_pairs: int) -> float:
@@ -337,12 +275,3 @@ def _cautions(
     if hint := reversal_hint(table, np.array(list(sizes.values()), dtype=float), direction):
         notes.append(hint)
     return tuple(notes)
-
-
-def _write_scores(low: Any, high: Any) -> tuple[str, str]:
-    """Write two scores briefly, but in full where they would look alike."""
-    if isinstance(low, float) and isinstance(high, float):
-        brief = f"{low:.6g}", f"{high:.6g}"
-        if low == high or brief[0] != brief[1]:
-            return brief
-    return str(low), str(high)

@@ -12,7 +12,7 @@ from ordinalstats import _display
 from ordinalstats._inputs.options import as_rates, check_proportion, plain
 from ordinalstats._inputs.sample import as_sample
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._design import Design
 from ordinalstats.roc._surface import threshold_keys
@@ -95,7 +95,7 @@ class OperatingRegion:
                 *map(_display.number, values)
             )
         if self.n_dropped:
-            fields["rows dropped"] = self.n_dropped
+            fields["cases dropped"] = self.n_dropped
         title = f"{_display.percent(self.confidence_level)} joint region for the class fractions"
         return _display.report(title, fields, self.notes)
 
@@ -133,7 +133,7 @@ def operating_region(
     Warns
     -----
     DegenerateDataWarning
-        If a class has few clusters.
+        If a class has few clusters, or a few cases carry most of its weight.
 
     Examples
     --------
@@ -163,18 +163,14 @@ def operating_region(
             for k, rows in enumerate(cases.rows_by_class)
         ]
     )
-    notes = []
-    if _cautions.few_clusters(design, cases.order):
-        notes.append(
-            f"There are few clusters (worth {design.effective_units.min():.1f} in one class), so "
-            "the limits are rough."
-        )
-        _display.warn(notes[0], DegenerateDataWarning)
+    scarcity = _cautions.scarcity(design, cases.order)
+    notes = [f"{scarcity}, so the limits are rough."] if scarcity else []
+    _cautions.announce(notes)
     return OperatingRegion(
         estimate=estimate,
         low=low,
         high=high,
-        thresholds=tuple(map(plain, np.atleast_1d(thresholds))),
+        thresholds=tuple(map(plain, np.asarray(thresholds, dtype=object).flat)),
         confidence_level=level,
         method="Clopper-Pearson" if sample_weight is None and cluster is None else "Korn-Graubard",
         order=cases.order,

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.options import check_integer
+from ordinalstats._inputs.options import check_integer, check_n_jobs
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Array, Floats, Seed
-from ordinalstats.errors import DegenerateDataError, InputError
+from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference._design import Design
 
 _CELLS_IN_A_BATCH = 2**17
@@ -43,13 +44,10 @@ def run_batches(
     from tqdm import tqdm
 
     total = check_integer("n_resamples", n_resamples, 19)
-    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
-        raise InputError(f"n_jobs must be a number of workers, or -1 for all; not {n_jobs!r}.")
+    check_n_jobs(n_jobs)
     batch = int(np.clip(_CELLS_IN_A_BATCH // cells, 1, _MAX_BATCH))
     sizes = [min(batch, total - start) for start in range(0, total, batch)]
-    seeds = np.random.SeedSequence(np.random.default_rng(rng).integers(2**63, size=2)).spawn(
-        len(sizes)
-    )
+    seeds = np.random.SeedSequence(as_generator(rng).integers(2**63, size=2)).spawn(len(sizes))
     tasks = (delayed(_run)(job, size, seed) for size, seed in zip(sizes, seeds, strict=True))
     parts = []
     with tqdm(

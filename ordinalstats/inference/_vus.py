@@ -15,8 +15,9 @@ from ordinalstats._typing import Direction, NanPolicy, Order
 from ordinalstats.errors import InputError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._estimate import Estimate
-from ordinalstats.inference._marker import Linearised, Study
+from ordinalstats.inference._linearised import Linearised
 from ordinalstats.inference._statistics import MeanAUC, PartialVolume, Statistic, Volume
+from ordinalstats.inference._study import Study
 from ordinalstats.inference._unbiased import unbiased_variance
 from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._surface import require_three_classes
@@ -111,7 +112,7 @@ def vus(
     ReversedScoreWarning
         If the score clearly runs against ``direction``.
     DegenerateDataWarning
-        If the standard error is 0, is undefined, or rests on few clusters.
+        If the standard error is 0, is undefined, or rests on few clusters or heavy cases.
 
     Examples
     --------
@@ -160,7 +161,7 @@ def _describe(
     obstacle = _cautions.too_few_units(design, order)
     notes = [obstacle or _cautions.zero_variance(fit)]
     if not obstacle:
-        notes.append(_cautions.few_clusters(design, order))
+        notes.append(_cautions.few_units(design, order))
     if fit.estimate < statistic.chance:
         notes.append(reversal_hint(study.table, design.effective_units, direction))
     return {

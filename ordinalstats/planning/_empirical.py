@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._inputs.options import preview
 from ordinalstats._inputs.sample import as_samples
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.models import Model
@@ -59,7 +60,7 @@ def from_model(
         raise InputError(f"model must come from ordinalstats.models, not be {model!r:.80}.")
     if rule is None and model.n_features > 1:
         raise InputError(f"The model has {model.n_features} features; pass the rule to study.")
-    generator = np.random.default_rng(rng)
+    generator = as_generator(rng)
     drawn = [model._quasi_sample(k, _POINTS, generator) for k in range(model.n_classes)]
     weights, markers = [w / w.sum() for _, w in drawn], []
     for each in [[1] if rule is None else rule, *([] if versus is None else [versus])]:

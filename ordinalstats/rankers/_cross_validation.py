@@ -9,22 +9,22 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
-from scipy import special
 
 from ordinalstats import _display
 from ordinalstats._estimators import clone_for_codes, read_labels, take_rows
 from ordinalstats._inputs.column import as_column, require_aligned
 from ordinalstats._inputs.labels import factorize
-from ordinalstats._inputs.options import check_integer, check_proportion
-from ordinalstats._inputs.sample import Sample, as_sample, complete_rows
+from ordinalstats._inputs.options import check_integer, check_n_jobs, check_proportion
+from ordinalstats._inputs.sample import Sample, as_sample
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Floats, Indices, Mask, Order, Seed
-from ordinalstats.errors import InputError
+from ordinalstats.errors import InputError, MissingValueError
 from ordinalstats.inference import _cautions
 from ordinalstats.inference._design import Design
 from ordinalstats.inference._estimate import Interval
-from ordinalstats.inference._limits import AutoLimits
-from ordinalstats.inference._marker import Study
+from ordinalstats.inference._limits import AutoLimits, critical_value
 from ordinalstats.inference._statistics import MeanAUC, Volume
+from ordinalstats.inference._study import Study
 from ordinalstats.rankers._folds import held_out_rows
 from ordinalstats.roc._scorer import declared_order, ranking_scores
 from ordinalstats.roc._table import ScoreTable
@@ -66,7 +66,7 @@ class CrossValidatedVUS:
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval:
         """Return the "auto" interval for the VUS of rules learnt from this much training data."""
         level = check_proportion("confidence_level", confidence_level)
-        low, high = self._limits(float(-special.ndtri((1 - level) / 2)))
+        low, high = self._limits(critical_value(level))
         return Interval(low=low, high=high, confidence_level=level, method="auto")
 
     def to_frame(self) -> pd.DataFrame:
@@ -143,11 +143,12 @@ def cross_validated_vus(
     """
     check_integer("n_splits", n_splits, 2)
     check_integer("n_repeats", n_repeats, 1)
+    check_n_jobs(n_jobs)
     declared = declared_order(estimator) if order is None else order
     classes, codes, weights = read_labels(X, y, declared, sample_weight)
     if not weights.all():
         raise InputError("sample_weight must be positive here. Drop the rows of weight 0.")
-    units, generator = _units(y, groups), np.random.default_rng(rng)
+    units, generator = _units(X, y, groups), as_generator(rng)
     folds = [
         held
         for _ in range(n_repeats)
@@ -177,10 +178,16 @@ def cross_validated_vus(
         [share.sum(axis=0)[rows] for rows in by_class],
         None if groups is None else [units[rows] for rows in by_class],
     )
-    spread = design.spread([placement[rows] - estimate for rows in by_class])
+    is_flat = np.ptp(placement) <= 1e-12 * estimate  # Rounding must not pass for a variance.
+    spread = design.spread([(placement[rows] - estimate) * ~is_flat for rows in by_class])
     widening = np.sqrt(1 + _instability(np.reshape(scores, (n_repeats, n_splits, -1)), codes))
     spread = replace(spread, deviation=widening * spread.deviation)
-    notes = list(filter(None, [_cautions.few_clusters(design, classes)]))
+    notes = list(filter(None, [_cautions.few_units(design, classes)]))
+    if not spread.deviation:
+        notes.append(
+            "The held-out cases or groups are all placed alike, as when the classes are separated "
+            "or the scores constant, so the standard error is 0. The interval allows for this."
+        )
     _cautions.announce(notes)
     if design.n_units.min() < n_splits:
         notes.append(f"Class {classes[design.n_units.argmin()]!r} is too rare to fill every fold.")
@@ -201,19 +208,22 @@ def cross_validated_vus(
             spread=spread,
             is_product=len(classes) > 2,
             at_stake=np.full(len(classes), estimate),
-            to_gain=np.where(len(classes) > 2 and np.ptp(placement) > 1e-12 * estimate, tops, 1)
-            - estimate,
+            to_gain=np.where(len(classes) > 2 and not is_flat, tops, 1) - estimate,
         ),
     )
 
 
-def _units(y: Any, groups: Any) -> Indices:
+def _units(X: Any, y: Any, groups: Any) -> Indices:
     labels = as_column(y, "y")
     if groups is None:
         return np.arange(len(labels))
     column = as_column(groups, "groups")
-    require_aligned([labels, column])
-    complete_rows([column], "raise")
+    rows = replace(labels, name="X", index=X.index if hasattr(X, "iloc") else None)
+    require_aligned([labels, rows, column])
+    if column.missing.any():
+        raise MissingValueError(
+            f"groups has {column.missing.sum()} missing value(s). Drop those rows."
+        )
     return factorize(column)[1]
 
 
@@ -225,6 +235,8 @@ def _try_fold(
     options = {} if weights is None else {"sample_weight": weights[train]}
     estimator.fit(take_rows(X, train), codes[train], **options)
     scores = ranking_scores(estimator, take_rows(X, test), tuple(range(codes.max() + 1)))
+    if as_column(scores, "The scores").missing.any():
+        raise InputError(f"{type(estimator).__name__} gave NaN as a score.")
     sample = as_sample(
         codes[test],
         scores,

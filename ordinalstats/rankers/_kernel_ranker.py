@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.utils import check_random_state
 
 from ordinalstats._inputs.options import check_choice, check_integer
+from ordinalstats._inputs.seeds import as_random_state
 from ordinalstats._typing import Floats, Indices
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._linear import as_shares, center_and_scale, check_positive, combine_rows
@@ -73,7 +73,6 @@ def _draw_landmarks(
     if len(rows) <= count:
         return rows
     chances = np.bincount(inverse.ravel(), shares / np.bincount(codes, shares)[codes])
-    rng = np.random.default_rng() if random_state is None else random_state
-    if not isinstance(rng, np.random.Generator):
-        rng = check_random_state(rng)
+    is_generator = isinstance(random_state, np.random.Generator)
+    rng = random_state if is_generator else as_random_state(random_state)
     return rows[rng.choice(len(rows), count, replace=False, p=chances / chances.sum())]

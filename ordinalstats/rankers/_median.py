@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs.column import as_column, named_columns, require_aligned
-from ordinalstats._inputs.sample import complete_rows
 from ordinalstats._inputs.scores import encode_scores
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._inputs.weights import as_sampling_weights
 from ordinalstats._typing import Array, Floats, Seed
-from ordinalstats.errors import InputError
+from ordinalstats.errors import InputError, MissingValueError
 from ordinalstats.roc._kendall import kendall_distance
 
 MAX_CELLS = 20_000
+_LEAST_SHARE = 1e-12  # Mean ranks are kept to 13 decimals.
 _ANNEALING_MOVES = 2500
 _TIE_BREAK = 1e-7  # The vote of the mean ranks: it chooses among equally good medians alone.
 
@@ -33,7 +34,7 @@ def kendall_median(
         Scores of the same cases: one list for each ranking, or one column. Three or more may
         have up to 20,000 distinct combinations of scores.
     sample_weight : array_like of shape (n,), optional
-        Positive weights of the cases.
+        Weights of the cases, each at least 1e-12 of their sum.
     rng : int or numpy.random.Generator, optional
 
     Returns
@@ -47,16 +48,24 @@ def kendall_median(
     array([0.125, 0.375, 0.625, 0.875])
     """
     is_named = hasattr(rankings, "columns") or hasattr(rankings, "keys")
+    if not is_named and not np.iterable(rankings):
+        raise InputError(f"rankings must be a list of rankings, not {rankings!r:.60}.")
     named = named_columns(rankings, "rankings") if is_named else dict(enumerate(rankings))
     if not named:
         raise InputError("rankings is empty.")
     columns = [as_column(values, f"rankings[{name!r}]") for name, values in named.items()]
     extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
     require_aligned(columns + extra)
-    complete_rows(columns, "raise")
+    if incomplete := [column.name for column in columns if column.missing.any()]:
+        raise MissingValueError(f"{incomplete[0]} has missing values; it must rank every case.")
     weights = as_sampling_weights(extra[0]) if extra else np.ones(len(columns[0]))
     if not weights.all():
         raise InputError("sample_weight must be positive: a case of weight 0 has no best place.")
+    if weights.min() < _LEAST_SHARE * weights.sum():
+        raise InputError(
+            f"sample_weight gives a case less than {_LEAST_SHARE:g} of the total, so rounding "
+            "would tie its rank with others. Drop such cases."
+        )
     ranks = np.column_stack(
         [mid_ranks(encode_scores(c, "increasing")[0], weights) for c in columns]
     )
@@ -66,7 +75,7 @@ def kendall_median(
             f"The median of three or more rankings is limited to {MAX_CELLS} distinct cases, as "
             f"its cost is quadratic; there are {len(cells)}."
         )
-    return median_ranks(cells, np.bincount(at, weights), np.random.default_rng(rng))[at]
+    return median_ranks(cells, np.bincount(at, weights), as_generator(rng))[at]
 
 
 def mid_ranks(keys: Array, weights: Array) -> Floats:

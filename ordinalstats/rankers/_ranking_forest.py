@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._display import warn
 from ordinalstats._inputs.options import check_integer
+from ordinalstats._inputs.seeds import as_random_state
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers._ranking_tree import Grower, RankingTree, TreeRanker
@@ -37,7 +38,7 @@ class RankingForest(TreeRanker):
         Classes from lowest to highest.
     n_jobs : int, optional
         Workers that grow the trees. The result does not depend on it.
-    random_state : int or RandomState, optional
+    random_state : int, RandomState or Generator, optional
 
     Attributes
     ----------
@@ -89,7 +90,7 @@ class RankingForest(TreeRanker):
         inputs = self._fit_inputs(features)
         self._trees = Parallel(n_jobs=self.n_jobs)(
             delayed(_bagged_tree)(grower, inputs, codes, weights, seed)
-            for seed in self._state().randint(2**31, size=n_trees).tolist()
+            for seed in as_random_state(self.random_state).randint(2**31, size=n_trees).tolist()
         )
         self.n_leaves_ = np.array([len(ranks) for _, ranks in self._trees])
         if self.n_leaves_.max() == 1:

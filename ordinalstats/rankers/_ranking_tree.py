@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.utils import check_random_state
 
 from ordinalstats._inputs.options import as_rate, check_choice, check_integer
 from ordinalstats._typing import Array, Floats, Indices
@@ -180,10 +179,6 @@ class TreeRanker(Ranker):
             float(self.C),
             n_features,
         )
-
-    def _state(self) -> np.random.RandomState:
-        seed = self.random_state
-        return np.random.RandomState() if seed is None else check_random_state(seed)
 
     def _fit_inputs(self, features: Floats) -> Array:
         self._numbers = LevelNumbers(features) if self.leaf_rank == "cart" else None

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._display import warn
 from ordinalstats._inputs.options import check_integer
+from ordinalstats._inputs.seeds import as_random_state
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers._ranking_tree import Grower, TreeRanker, per_pair
@@ -48,7 +49,7 @@ class TreeRank(TreeRanker):
         The number of folds that choose the penalty.
     order : sequence, optional
         Classes from lowest to highest.
-    random_state : int or RandomState, optional
+    random_state : int, RandomState or Generator, optional
         For the folds, and for CART's choice among equally good splits.
 
     Attributes
@@ -98,7 +99,7 @@ class TreeRank(TreeRanker):
         if not isinstance(self.prune, bool | np.bool_):
             raise InputError(f"prune must be True or False, not {self.prune!r}.")
         features, codes, weights = self._read_training(X, y, sample_weight)
-        grower, state = self._grower(features.shape[1]), self._state()
+        grower, state = self._grower(features.shape[1]), as_random_state(self.random_state)
         inputs = self._fit_inputs(features)
         self._tree, self.penalty_ = grower.grow(inputs, codes, weights, state), 0.0
         if self.prune:

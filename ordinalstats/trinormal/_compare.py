@@ -12,9 +12,10 @@ from ordinalstats._inputs.markers import Directions, as_marker_samples
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._typing import Alternative, NanPolicy, Order
 from ordinalstats.errors import InputError
+from ordinalstats.inference._cautions import announce
 from ordinalstats.inference._comparison import Comparison, build_comparison, check_options
 from ordinalstats.trinormal._estimate import Method
-from ordinalstats.trinormal._fit import Fit, announce, fit_sample
+from ordinalstats.trinormal._fit import Fit, fit_sample
 from ordinalstats.trinormal._moments import welch
 from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test
 from ordinalstats.trinormal._volume import volume

@@ -11,7 +11,7 @@ from ordinalstats._inputs.costs import as_costs, as_prevalences
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import DegenerateDataWarning, InputError
-from ordinalstats.trinormal._estimate import Volume
+from ordinalstats.trinormal._estimate import Estimate
 from ordinalstats.trinormal._moments import Moments
 from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
 
@@ -85,7 +85,7 @@ class Cutpoints:
 
 
 def find_cutpoints(
-    fitted: Volume, moments: Moments, criterion: str, costs: Any, prevalences: Any
+    fitted: Estimate, moments: Moments, criterion: str, costs: Any, prevalences: Any
 ) -> Cutpoints:
     """Optimise on the normal scale, and carry the thresholds and their errors back."""
     check_choice("criterion", criterion, ("youden", "cost"))

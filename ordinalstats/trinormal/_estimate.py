@@ -1,16 +1,17 @@
 """A volume under the fitted surface, with its intervals and tests."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from scipy import special
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_rate, check_choice, check_proportion
-from ordinalstats._typing import Alternative, Direction, Floats
+from ordinalstats._inputs.options import check_choice, check_proportion
+from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.inference import _limits
+from ordinalstats.inference._base_estimate import BaseEstimate
 from ordinalstats.inference._estimate import Interval
 from ordinalstats.trinormal._moments import Moments
 from ordinalstats.trinormal._volume import normal_density
@@ -28,7 +29,7 @@ def probit_limits(share: float, error: float, freedom: float, z: float) -> _limi
 
 
 @dataclass(frozen=True, kw_only=True)
-class AutoLimits:
+class ProbitLimits:
     """The default interval, for a volume as a share of its maximum."""
 
     share: float
@@ -41,7 +42,7 @@ class AutoLimits:
     @classmethod
     def of(
         cls, moments: Moments, volume: Functional, maximum: float, chance: float
-    ) -> "AutoLimits":
+    ) -> "ProbitLimits":
         """Describe a volume at the unbiased variances, whatever the fit's ``ddof``."""
         moments = moments.unbiased
         value, gradient = volume(moments.parameters)
@@ -74,7 +75,7 @@ class AutoLimits:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Volume:
+class Estimate(BaseEstimate):
     """A VUS or partial VUS under the normal model.
 
     Attributes
@@ -94,45 +95,19 @@ class Volume:
     0.0
     """
 
-    estimate: float
     standard_error: float
-    chance: float
-    order: tuple[Hashable, ...]
-    direction: Direction
-    class_counts: Mapping[Hashable, int]
-    n_dropped: int
-    notes: tuple[str, ...]
     _name: str
-    _auto: AutoLimits
+    _auto: ProbitLimits
+
+    @property
+    def measure(self) -> str:
+        """What was estimated."""
+        return self._name
 
     @property
     def pvalue(self) -> float:
         """The two-sided p-value against `chance`."""
         return self.pvalue_against(self.chance)
-
-    def pvalue_against(self, null: float, *, alternative: Alternative = "two-sided") -> float:
-        """Test a value, by finding the level at which the "auto" interval excludes it.
-
-        Parameters
-        ----------
-        null : float
-            The value under the null hypothesis.
-        alternative : {"two-sided", "greater", "less"}
-            "greater" seeks evidence that the truth is above ``null``.
-
-        Returns
-        -------
-        float
-
-        Examples
-        --------
-        >>> from ordinalstats import trinormal
-        >>> result = trinormal.fit([0] * 20 + [1] * 20, [*range(20), *range(15, 35)])
-        >>> result.pvalue_against(0.7, alternative="greater") < 0.01
-        True
-        """
-        check_choice("alternative", alternative, get_args(Alternative))
-        return _limits.invert(self._auto, as_rate("null", null) / self._auto.maximum, alternative)
 
     def confidence_interval(
         self, confidence_level: float = 0.95, *, method: Method = "auto"
@@ -160,7 +135,7 @@ class Volume:
         """
         level = check_proportion("confidence_level", confidence_level)
         check_choice("method", method, get_args(Method))
-        z, maximum = float(-special.ndtri((1 - level) / 2)), self._auto.maximum
+        z, maximum = _limits.critical_value(level), self._auto.maximum
         low, high = _limits.wald(self.estimate / maximum, z * self.standard_error / maximum)
         if method == "wald" and (self._auto.is_extreme or low >= high):
             _display.warn(
@@ -169,27 +144,13 @@ class Volume:
                 DegenerateDataWarning,
             )
             method = "auto"
-        if method == "auto":
-            low, high = self._auto(z)
-        return Interval(
-            low=low * maximum, high=high * maximum, confidence_level=level, method=method
-        )
+        low, high = self._auto_limits(z) if method == "auto" else (low * maximum, high * maximum)
+        return Interval(low=low, high=high, confidence_level=level, method=method)
 
-    def __repr__(self) -> str:
-        number = _display.number
-        title = f"{self._name} {number(self.estimate)} (chance {number(self.chance)})"
-        return _display.report(title, self._fields(), self.notes)
+    def _auto_limits(self, z: float) -> _limits.Limits:
+        low, high = self._auto(z)
+        return low * self._auto.maximum, high * self._auto.maximum
 
-    def _fields(self) -> dict[str, object]:
-        number, interval = _display.number, self.confidence_interval()
-        fields: dict[str, object] = {
-            "classes": _display.counted_chain(self.class_counts),
-            "direction": self.direction,
-            "standard error": f"{number(self.standard_error)} (delta method)",
-            "95% interval": f"{number(interval.low)} to {number(interval.high)} (auto)",
-        }
-        if self.chance:
-            fields["p against chance"] = f"{_display.pvalue(self.pvalue)} (two-sided)"
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        return fields
+    def _details(self) -> dict[str, object]:
+        pvalue = self.pvalue if self.chance else None
+        return self._uncertainty(self.standard_error, "delta method", pvalue)

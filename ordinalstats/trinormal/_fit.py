@@ -1,6 +1,5 @@
 """The normal model fitted to one marker."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import factorial
@@ -10,19 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ordinalstats import _display
 from ordinalstats._inputs.options import as_rate
 from ordinalstats._inputs.sample import Sample, as_sample
 from ordinalstats._inputs.scores import ScoreScale
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.errors import DegenerateDataWarning, InputError, ReversedScoreWarning
+from ordinalstats.errors import InputError
+from ordinalstats.inference._cautions import announce
 from ordinalstats.models import Gaussian
 from ordinalstats.models._numerics.continuous import Rescaled
-from ordinalstats.roc._hints import REVERSAL, reversal_hint
+from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._surface import ROCSurface, require_three_classes
 from ordinalstats.roc._table import ScoreTable
 from ordinalstats.trinormal._cutpoints import Cutpoints, find_cutpoints
-from ordinalstats.trinormal._estimate import AutoLimits, Functional, Method, Volume
+from ordinalstats.trinormal._estimate import Estimate, Functional, Method, ProbitLimits
 from ordinalstats.trinormal._moments import Moments, fit_moments
 from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test, shape_parameters
 from ordinalstats.trinormal._volume import partial_volume, volume
@@ -31,8 +30,8 @@ _TOLERATED_LEAK = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Fit(Volume):
-    """Normal classes fitted to a marker, as `fit` returns them. It is the `Volume` of the VUS.
+class Fit(Estimate):
+    """Normal classes fitted to a marker, as `fit` returns them. It is the `Estimate` of the VUS.
 
     Attributes
     ----------
@@ -92,7 +91,7 @@ class Fit(Volume):
             _scale=ScoreScale(self.direction),
         )
 
-    def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Volume:
+    def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
         """Estimate the volume where the rates of the outer classes are high enough.
 
         Parameters
@@ -102,7 +101,7 @@ class Fit(Volume):
 
         Returns
         -------
-        Volume
+        Estimate
 
         Examples
         --------
@@ -121,7 +120,7 @@ class Fit(Volume):
             chance=max(0, 1 - alpha - gamma) ** 3 / 6,
         )
         announce(fields["_auto"].notes)
-        return Volume(
+        return Estimate(
             **fields,
             order=self.order,
             direction=self.direction,
@@ -286,12 +285,6 @@ def fit_sample(sample: Sample, name: str, **options: Any) -> Fit:
     )
 
 
-def announce(notes: Iterable[str]) -> None:
-    """Raise notes as warnings, for callers who never print the result."""
-    for note in notes:
-        _display.warn(note, ReversedScoreWarning if REVERSAL in note else DegenerateDataWarning)
-
-
 def _volume_fields(
     moments: Moments, functional: Functional, *, maximum: float, chance: float
 ) -> dict[str, Any]:
@@ -300,7 +293,7 @@ def _volume_fields(
         "estimate": min(estimate, maximum),
         "standard_error": moments.standard_error(gradient),
         "chance": chance,
-        "_auto": AutoLimits.of(moments, functional, maximum, chance),
+        "_auto": ProbitLimits.of(moments, functional, maximum, chance),
     }
 
 
