@@ -3,12 +3,13 @@
 import warnings
 
 import numpy as np
+from scipy.special import chdtrc, expit
 
 from benchmarks import _publish
 from ordinalstats.errors import FitWarning
 from ordinalstats.rankers import OrdinalLogistic
 
-RUNS = 600
+RUNS, BRANT_BATCHES, BRANT_BATCH = 600, 600, 50
 COEF, CUTS = np.array([0.7, -0.5]), np.array([-1.2, -0.2, 0.8])
 NOISE = {
     "logit": lambda rng, n: rng.logistic(size=n),
@@ -24,10 +25,14 @@ SETTINGS = [
 ]
 
 
+def draw(rng, link, n):
+    X = np.column_stack([rng.normal(size=n), rng.integers(0, 2, n)])
+    return X, np.searchsorted(CUTS, X @ COEF + NOISE[link](rng, n))
+
+
 def one_run(rng, link, n, weighted):
     """Return the share of coefficients and of thresholds covered, and the p-values."""
-    X = np.column_stack([rng.normal(size=n), rng.integers(0, 2, n)])
-    y = np.searchsorted(CUTS, X @ COEF + NOISE[link](rng, n))
+    X, y = draw(rng, link, n)
     weights = rng.uniform(0.2, 3, n) if weighted else None
     model = OrdinalLogistic(link, weight_type="sampling" if weighted else "frequency")
     table, truth = model.fit(X, y, weights).summary().to_frame(), np.r_[COEF, CUTS]
@@ -48,8 +53,53 @@ def level(pvalues):
     return f"{np.mean(known < 0.05):.3f}" + (f" ({lost} undefined)" if lost else "")
 
 
-def main():
-    warnings.simplefilter("ignore", FitWarning)
+def brant_statistics(X, y):
+    """Return Brant's joint statistic for a stack of samples, without the package's code."""
+    design = np.dstack([np.ones(y.shape), X])
+
+    def products(weights):
+        return (design.swapaxes(1, 2) * weights[:, None]) @ design
+
+    chances, inverses, slopes = [], [], []
+    for k, cut in enumerate(CUTS):
+        beta = np.r_[-cut, COEF][:, None]
+        for _ in range(5):  # Newton's steps, from the truth.
+            p = expit(design @ beta)[..., 0]
+            inverse = np.linalg.inv(products(p * (1 - p)))
+            beta = beta + inverse @ (design.swapaxes(1, 2) @ ((y > k) - p)[..., None])
+        chances.append(p)
+        inverses.append(inverse[:, 1:])
+        slopes.append(beta[:, 1:, 0])
+
+    def block(j, k):
+        shared = products(chances[max(j, k)] - chances[j] * chances[k])
+        return inverses[j] @ shared @ inverses[k].swapaxes(1, 2)
+
+    cuts = range(len(CUTS))
+    covariance = np.block([[block(j, k) for k in cuts] for j in cuts])
+    contrast = np.kron(np.diff(np.eye(len(CUTS)), axis=0), np.eye(len(COEF)))
+    gaps = (np.hstack(slopes) @ contrast.T)[..., None]
+    return (gaps * np.linalg.solve(contrast @ covariance @ contrast.T, gaps)).sum(axis=(1, 2))
+
+
+def brant_level():
+    """Measure Brant's joint test closely, checking the fast statistic against the package's."""
+    rng, statistics, gaps = np.random.default_rng(len(SETTINGS)), [], []
+    for batch in range(BRANT_BATCHES):
+        samples = [draw(rng, "logit", 500) for _ in range(BRANT_BATCH)]
+        found = brant_statistics(*map(np.array, zip(*samples, strict=True)))
+        statistics.extend(found)
+        if batch % 6 == 0:
+            X, y = samples[found.argmax()]
+            test = OrdinalLogistic().fit(X, y).proportional_odds_test(X, y, method="brant")
+            gaps.append(abs(test.statistics[0] / found.max() - 1))
+    pvalues = chdtrc((len(CUTS) - 1) * len(COEF), statistics)
+    header = ["Runs", "Brant, all", "Runs checked", "Largest relative gap in the statistic"]
+    row = [len(pvalues), level(pvalues), len(gaps), f"{max(gaps):.0e}"]
+    _publish.table("ordinal-brant", header, [row])
+
+
+def coverage_and_levels():
     rows = []
     for seed, (link, n, weighted) in enumerate(SETTINGS):
         rng = np.random.default_rng(seed)
@@ -62,4 +112,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore", FitWarning)
+    coverage_and_levels()
+    brant_level()
