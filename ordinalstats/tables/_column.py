@@ -16,7 +16,16 @@ from ordinalstats._inputs.labels import MAX_CLASSES
 from ordinalstats._inputs.options import plain, preview
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.tables._grid import fold, tidy
-from ordinalstats.tables._numbers import DASHES, MISSING, decimal_evidence, is_number, respell
+from ordinalstats.tables._numbers import (
+    DASHES,
+    MISSING,
+    decimal_evidence,
+    is_number,
+    respell,
+    stray_code,
+)
+
+_TRUTHS = ("false", "true")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,7 +42,10 @@ class Cells:
 
     def numbers(self) -> pd.Series:
         """Return floats, or exact numbers where floats would merge different ones."""
-        spelt = self._spelt_numbers(self._present(MISSING | DASHES | {"none"}))
+        present = self._present(MISSING | DASHES | {"none"})
+        if all(str(value).casefold() in _TRUTHS for value in present.values()):
+            present = {i: _TRUTHS.index(str(value).casefold()) for i, value in present.items()}
+        spelt = self._spelt_numbers(present)
         wrong = next((i for i, number in spelt.items() if number is None), None)
         if wrong is not None:
             raise InputError(
@@ -51,13 +63,24 @@ class Cells:
         """Tell whether the column seems meant to hold numbers."""
         present = list(self._present(MISSING | DASHES, is_quiet=True).values())[:1000]
         count = sum(
-            is_number(v) if isinstance(v, str) else isinstance(v, Real | Decimal) for v in present
+            is_number(v.removesuffix("%").rstrip()) or v.casefold() in _TRUTHS
+            if isinstance(v, str)
+            else isinstance(v, Real | Decimal)
+            for v in present
         )
         return 2 * count > len(present)
 
     def texts(self) -> pd.Series:
         """Return tidy values, with None where they are missing."""
-        return self._expand(self._present(MISSING), object)
+        texts = {i: str(_whole_if_possible(value)) for i, value in self._present(MISSING).items()}
+        first: dict[str, str] = {}
+        for text in texts.values():
+            if (twin := first.setdefault(text.casefold(), text)) != text:
+                self.notes.append(
+                    f"Column {self.name!r} has both {twin!r} and {text!r}, which are kept apart."
+                )
+                break
+        return self._expand(texts, object)
 
     def classes(
         self, order: Sequence[Hashable] | None, value_labels: Mapping[Any, str]
@@ -74,6 +97,14 @@ class Cells:
                 f"Column {self.name!r} has more than {MAX_CLASSES} distinct values, the limit on "
                 "classes. Were the label and the score swapped?"
             )
+        absent = {*spellings, *map(fold, self.missing)}
+        if gaps := {code: name for code, name in value_labels.items() if fold(name) in absent}:
+            if seen := [gaps[code] for code in labels.values() if code in gaps]:
+                self.notes.append(f"In column {self.name!r}, {preview(seen)} count as missing.")
+            labels = {i: code for i, code in labels.items() if code not in gaps}
+            value_labels = {code: name for code, name in value_labels.items() if code not in gaps}
+        if declared is None:
+            self._note_stray_code(labels, value_labels)
         uses_codes = declared is not None and not set(map(fold, declared)) & set(
             map(fold, value_labels.values())
         )
@@ -82,6 +113,12 @@ class Cells:
             declared = declared or own_order
         else:
             labels, declared = self._typed(labels, declared)
+            if declared is None:
+                self._note_stray_text(labels)
+            elif value_labels and order is None:
+                self.notes.append(
+                    f"Column {self.name!r} is ordered by its numbers (--order overrides this)."
+                )
         labels = self._matched(labels, declared) if declared else self._merged(labels)
         categories = list(dict.fromkeys(labels.values())) if declared is None else declared
         if len(set(categories)) < len(categories):
@@ -96,12 +133,16 @@ class Cells:
 
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, list[Any]]:
-        codes, values = self.series.factorize()
+        try:
+            codes, values = self.series.factorize()
+        except TypeError:  # Cells that hold lists or records.
+            codes, values = self.series.map(str, na_action="ignore").factorize()
         return codes, [tidy(v) if isinstance(v, str) else plain(v) for v in values.tolist()]
 
     def _at(self, i: int) -> str:
         codes, values = self._distinct
-        return f"row {self.series.index[np.argmax(codes == i)]} has {values[i]!r:.60}"
+        shown = values[i] if isinstance(values[i], Real) else str(values[i])
+        return f"row {self.series.index[np.argmax(codes == i)]} has {shown!r:.60}"
 
     def _expand(self, values: Mapping[int, Any], dtype: Any, absent: Any = None) -> pd.Series:
         codes, distinct = self._distinct
@@ -164,6 +205,13 @@ class Cells:
                     f"Column {self.name!r} has the decimal mark {mark!r} (--decimal overrides "
                     "this)."
                 )
+            other = "," if mark == "." else "."
+            grouped = (text for text in position if other in text and respell(text, mark))
+            if not evidence and (text := next(grouped, None)):
+                self.notes.append(
+                    f"In column {self.name!r}, {text!r} is read as {respell(text, mark)}, since "
+                    f"other columns have the decimal mark {mark!r} (--decimal overrides this)."
+                )
             return mark
         has_small_whole = any(re.fullmatch(r"-?\d{1,3}", text) for text in texts.values())
         for text, i in position.items():
@@ -181,7 +229,7 @@ class Cells:
     ) -> tuple[dict[int, Any], list[Any] | None]:
         """Make labels and order numbers or booleans if they all are, and else text."""
         words = [*map(str, labels.values()), *map(str, declared or ())]
-        if all(word.casefold() in ("false", "true") for word in words):
+        if all(word.casefold() in _TRUTHS for word in words):
             typed = {i: str(label).casefold() == "true" for i, label in labels.items()}
             return typed, [
                 str(x).casefold() == "true" for x in declared or sorted(set(typed.values()))
@@ -191,6 +239,7 @@ class Cells:
         )
         if all(n is not None and abs(float(n)) < 2**53 for n in numbers.values()):
             values = {i: _whole_if_possible(float(number)) for i, number in numbers.items()}
+            self._note_respelt(labels, values)
             given = [
                 respell(str(x), ".") or respell(str(x), ",") or "nan"
                 for x in declared or sorted(set(values.values()))
@@ -248,6 +297,31 @@ class Cells:
         merged = {i: spelling[fold(label)] for i, label in labels.items()}
         self._note_case(labels, merged)
         return merged
+
+    def _note_stray_code(self, labels: Mapping[int, Any], names: Mapping[Any, str]) -> None:
+        codes = [float(x) for x in labels.values() if respell(str(x), ".")]
+        if (code := stray_code(np.array(codes), (9, -9, 88, 98))) is not None:
+            self.notes.append(
+                f"Column {self.name!r} has {names.get(code, code)!r}, read as a class. If it means "
+                f"missing, pass --missing={code}."
+            )
+
+    def _note_respelt(self, labels: Mapping[int, Any], values: Mapping[int, Any]) -> None:
+        first: dict[float, Any] = {}
+        for i, value in values.items():
+            if value % 1 and str(twin := first.setdefault(value, labels[i])) != str(labels[i]):
+                self.notes.append(
+                    f"In column {self.name!r}, {twin!r} and {labels[i]!r} are one number, and so "
+                    "one class."
+                )
+
+    def _note_stray_text(self, labels: Mapping[int, str]) -> None:
+        words = [i for i, label in labels.items() if not is_number(label)]
+        if 0 < 2 * len(words) < len(labels):
+            self.notes.append(
+                f"Column {self.name!r} is mostly numbers, but {self._at(words[0])}. If that is no "
+                "class, correct it or declare it missing with --missing."
+            )
 
     def _note_case(self, before: Mapping[int, Any], after: Mapping[int, Any]) -> None:
         changed = dict.fromkeys(label for i, label in before.items() if after[i] != label)

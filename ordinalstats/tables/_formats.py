@@ -15,7 +15,14 @@ import pandas as pd
 from ordinalstats._inputs.options import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import MAX_BYTES, MAX_CELLS, Grid, fold, require_size, tidy
-from ordinalstats.tables._layout import HEAD_ROWS, TAIL_ROWS, count_footer, find_header, names_row
+from ordinalstats.tables._layout import (
+    HEAD_ROWS,
+    TAIL_ROWS,
+    count_footer,
+    count_units,
+    find_header,
+    names_row,
+)
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))\s*(.*)""", re.I)
 
@@ -29,16 +36,24 @@ def read_workbook(
     book = _optional("python_calamine").CalamineWorkbook.from_filelike(io.BytesIO(raw))
     notes: list[str] = []
     name = _choose_sheet(book, sheet, expected, notes)
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    page = book.get_sheet_by_name(name)
+    rows = page.to_python(skip_empty_area=False)
+    _fill_merged(rows, getattr(page, "merged_cell_ranges", None) or (), notes)
     head = _as_text(rows[: HEAD_ROWS + (header_row or 0)])
     at = find_header(head, header_row, expected, notes)
+    names = head[at]
+    at += count_units(head[at + 1 :], notes)
     body = rows[at + 1 :]
-    body = body[: len(body) - count_footer(head[at + 1 :], _as_text(body[-TAIL_ROWS:]), notes)]
+    n_footer = count_footer(names, head[at + 1 :], _as_text(body[-TAIL_ROWS:]), expected, notes)
+    body = [  # As text, TRUE cannot pass for a 1 among numbers.
+        [str(cell) if isinstance(cell, bool) else cell for cell in row]
+        for row in body[: len(body) - n_footer]
+    ]
     cells = pd.DataFrame(
-        body, index=range(at + 2, at + 2 + len(body)), columns=range(len(head[at])), dtype=object
+        body, index=range(at + 2, at + 2 + len(body)), columns=range(len(names)), dtype=object
     )
     cells = cells.mask(cells == "").dropna(how="all").infer_objects()
-    return Grid(names=head[at], cells=cells, notes=notes, decimal=None)
+    return Grid(names=names, cells=cells, notes=notes, decimal=None)
 
 
 def read_labelled(raw: bytes, kind: str) -> Grid:
@@ -110,6 +125,21 @@ def _from_frame(frame: pd.DataFrame, value_labels: dict[int, dict[Any, str]]) ->
     names = list(map(tidy, frame.columns))
     cells = frame.set_axis(range(len(names)), axis=1).set_axis(range(1, len(frame) + 1))
     return Grid(names=names, cells=cells, decimal=None, value_labels=value_labels)
+
+
+def _fill_merged(rows: list[list[Any]], ranges: Any, notes: list[str]) -> None:
+    """Give a cell that is merged downwards to each of its rows, as the sheet shows it."""
+    filled = []
+    for (top, left), (bottom, right) in ranges:
+        if left == right and top < min(bottom, len(rows) - 1) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+            filled.append(top + 1)
+    if filled:
+        notes.append(
+            f"{len(filled)} merged cell(s), the first in row {min(filled)}, count for every row "
+            "that they span."
+        )
 
 
 def _as_text(rows: list[list[Any]]) -> list[list[str]]:

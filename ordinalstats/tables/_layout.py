@@ -1,20 +1,29 @@
 """Telling the header and the data from titles above and totals below."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
+from ordinalstats._inputs.options import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import fold
-from ordinalstats.tables._numbers import is_number
+from ordinalstats.tables._numbers import DASHES, MISSING, is_number
 
 Rows = Sequence[Sequence[str]]  # Of tidy text.
 HEAD_ROWS, TAIL_ROWS = 200, 12
-_TOTALS = {"total", "totals", "grand total", "sum", "mean"}
+_TOTALS = re.compile(
+    r"((grand |sub|sub-)?totals?|sum|mean|average|median|std\.? ?dev\.?|standard deviation"
+    r"|summe|gesamt|mittelwert|somme|moyenne|totale|totaal|suma|soma|promedio|média)(:| ?\(.*)?"
+)
+# These may as well be a name, initials, or the class "stable disease".
+_PERHAPS_TOTALS = re.compile(r"(n|count|avg|sd|std|se|sem|iqr|range|min(imum)?|max(imum)?)[.:]?")
 
 
 def names_row(head: Rows, expected: Collection[str]) -> int | None:
-    """Return the first row that has all the expected names."""
+    """Return the first row that has all the expected names; of a two-row header, the lower."""
     wanted = {fold(name) for name in expected}
-    return next((i for i, row in enumerate(head) if wanted and wanted <= set(map(fold, row))), None)
+    fitting = [i for i, row in enumerate(head) if wanted and wanted <= set(map(fold, row))]
+    return next((i for i in fitting if i + 1 not in fitting), None)
 
 
 def find_header(
@@ -47,25 +56,57 @@ def find_header(
     return found
 
 
-def count_footer(body: Rows, tail: Rows, notes: list[str]) -> int:
+def count_units(body: Rows, notes: list[str]) -> int:
+    """Return 1 if the row under the header gives units or descriptions, and else 0."""
+    below = [row for row in body[1:] if any(row)]
+    filled = {j: cell for j, cell in enumerate(body[0]) if cell} if len(below) >= 3 else {}
+
+    def is_unit(j: int, cell: str) -> bool:
+        column = _column(below, j)
+        if fold(cell) in map(fold, column) or is_number(cell.strip("()[]")):
+            return False
+        is_word = fold(cell) not in MISSING | DASHES | {"none"} and not re.match(r"[<>≤≥~\d]", cell)
+        return cell[0] + cell[-1] in ("()", "[]") or (is_word and _is_numeric(column))
+
+    if not filled or not all(is_unit(j, cell) for j, cell in filled.items()):
+        return 0
+    notes.append(f"The row under the header is left out as units: {preview(filled.values())}.")
+    return 1
+
+
+def count_footer(
+    names: Sequence[str], body: Rows, tail: Rows, expected: Collection[str], notes: list[str]
+) -> int:
     """Count the last rows that are totals or remarks; ``body`` shows what data rows look like."""
     sample = [row for row in body[: max(len(body) - TAIL_ROWS, len(body) // 2, 1)] if any(row)]
     if not sample:
         return 0
     usual = [j for j in range(len(sample[0])) if all(j < len(row) and row[j] for row in sample)]
+    wanted = {j for j, name in enumerate(names) if fold(name) in map(fold, expected)}
     seen = {fold(cell) for row in sample for cell in row}
+    firsts = Counter(fold(next(filter(None, row), "")) for row in tail)
     count = 0
     for i in reversed(range(len(tail))):
-        filled = [cell for cell in tail[i] if cell]
+        filled = [j for j, cell in enumerate(tail[i]) if cell]
         if not filled:
-            count = len(tail) - i  # Sparse rows are a footer only when set off by an empty one.
+            count = len(tail) - i  # Doubtful rows are a footer only when set off by an empty one.
             continue
-        first = fold(filled[0])
-        is_new_word = first not in seen and not is_number(filled[0])
-        is_remark = len(filled) == 1 < len(usual) and (" " in first or first.startswith("#"))
-        if is_new_word and (first.rstrip(":") in _TOTALS or is_remark):
-            count = len(tail) - i
-        elif 2 * sum(j < len(tail[i]) and bool(tail[i][j]) for j in usual) >= len(usual):
+        first = fold(tail[i][filled[0]])
+        if first not in seen and firsts[first] == 1 and not is_number(first):
+            is_remark = len(filled) == 1 < len(usual) and (" " in first or first[0] in "#`")
+            is_perhaps_total = _PERHAPS_TOTALS.fullmatch(first)
+            if (
+                is_remark
+                or _TOTALS.fullmatch(first)
+                or (is_perhaps_total and _is_numeric(_column(sample, filled[0])))
+            ):
+                count = len(tail) - i
+                continue
+            if is_perhaps_total:
+                continue
+        is_numbered = filled[:1] == usual[:1] and len(filled) > 1 and is_number(first)
+        has_wanted = len(filled) > 1 and bool(wanted) and wanted <= set(filled)
+        if is_numbered or has_wanted or 2 * len(set(usual) & set(filled)) >= len(usual):
             break
     left_out = [row for row in tail[len(tail) - count :] if any(row)]
     if left_out:
@@ -75,3 +116,12 @@ def count_footer(body: Rows, tail: Rows, notes: list[str]) -> int:
             f"{starts}."
         )
     return count
+
+
+def _column(rows: Rows, j: int) -> list[str]:
+    return [row[j] for row in rows if j < len(row) and row[j]]
+
+
+def _is_numeric(column: Sequence[str]) -> bool:
+    present = [cell for cell in column if fold(cell) not in MISSING]
+    return bool(present) and all(map(is_number, present))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 _GROUPING = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _PLAIN = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?|inf|infinity)", re.I | re.A)
 _GROUPED = {
@@ -31,6 +33,18 @@ def respell(text: str, decimal: str) -> str | None:
 def is_number(text: str) -> bool:
     """Tell whether tidy text is a number with either mark."""
     return bool(respell(text, ".") or respell(text, ","))
+
+
+def stray_code(values: np.ndarray, further: tuple[int, ...] = ()) -> int | None:
+    """Return a usual code for "missing", such as 999, that lies far beyond the other values."""
+    if not len(values):
+        return None
+    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if abs(end) in (99, 999, 9999, 99999) or end in further:
+            others = values[(values != end) & ~np.isnan(values)]
+            if not (others / end > 2 / 3).any():
+                return int(end)
+    return None
 
 
 def decimal_evidence(texts: Iterable[str]) -> dict[str, str]:

@@ -110,6 +110,8 @@ def read_table(
 
 
 def _load(source: Any) -> bytes:
+    if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
+        raise InputError(f"source must be a path or an open file, not {type(source).__name__}.")
     try:
         if hasattr(source, "read"):
             raw = source.read(MAX_BYTES + 1)

@@ -1,10 +1,12 @@
 """A table from a file, whose columns are interpreted when they are asked for."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
@@ -13,9 +15,7 @@ from ordinalstats._inputs.options import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._column import Cells
 from ordinalstats.tables._grid import Grid, fold, tidy
-from ordinalstats.tables._numbers import MISSING
-
-_USUAL_CODES = (-99, -999, -9999)
+from ordinalstats.tables._numbers import MISSING, stray_code
 
 
 class Table:
@@ -63,17 +63,13 @@ class Table:
         parsed = self._grid.cells[position]
         if isinstance(parsed.dtype, pd.CategoricalDtype) and parsed.cat.ordered:
             return parsed.rename(self._name(position))
-        is_plain = parsed.dtype.kind in "biuf" and not parsed.abs().max() >= 2**53
+        is_plain = parsed.dtype.kind in "biuf" and not parsed.astype(float).abs().max() >= 2**53
         if is_plain and not self._missing:
             numbers = parsed.astype(float).rename(self._name(position))
         else:
             numbers = self._cells(position, as_written=not is_plain).numbers()
-        lowest = numbers.min() if numbers.dtype == float else None
-        if lowest in _USUAL_CODES:
-            self._grid.notes.append(
-                f"Column {numbers.name!r} has {lowest:g}, read as a number. If it means missing, "
-                f"pass --missing={lowest:g}."
-            )
+        if numbers.dtype == float:
+            self._note_oddities(numbers, self._grid.value_labels.get(position, {}))
         return numbers
 
     def labels(self, name: str, order: Sequence[Hashable] | None = None) -> pd.Series:
@@ -88,9 +84,10 @@ class Table:
             order = list(parsed.cat.categories)
         declared = None if order is None else check_order(order)
         names_missing = any(fold(label) in MISSING for label in declared or ())
-        return self._cells(position, as_written=names_missing or parsed.dtype == object).classes(
-            declared, names
-        )
+        # As floats, grades 1.1 and 1.10 would be one class.
+        has_fractions = parsed.dtype == float and bool((parsed.round() - parsed).any())
+        as_written = names_missing or has_fractions or parsed.dtype == object
+        return self._cells(position, as_written=as_written).classes(declared, names)
 
     def texts(self, name: str) -> pd.Series:
         """Return a column as it is written, less stray spaces: for identifiers and clusters."""
@@ -121,6 +118,37 @@ class Table:
         return _display.report(
             f"Table of {len(self)} rows", {"columns": ", ".join(self.columns)}, self.notes
         )
+
+    def _note_oddities(self, numbers: pd.Series, value_labels: Mapping[Any, str]) -> None:
+        """Point out values that may be no measurements."""
+        values, notes = numbers.to_numpy(), self._grid.notes
+        code: Any = stray_code(values)
+        if code is None and value_labels:  # In a measured column, labels mark special codes.
+            used = [code for code in value_labels if isinstance(code, Real) and code in values]
+            code = used[-1] if used and 3 * len(used) < numbers.nunique() else None
+        if code is not None:
+            meaning = f" ({value_labels[code]!r})" if code in value_labels else ""
+            notes.append(
+                f"Column {numbers.name!r} has {code:g}{meaning}, read as a number. If it means "
+                f"missing, pass --missing={code:g}."
+            )
+        above = values[:-1]
+        with np.errstate(all="ignore"):
+            is_sum = abs(np.nansum(above) / values[-1] - 1) < 1e-6
+        if is_sum and np.count_nonzero(np.nan_to_num(above)) >= 5:
+            notes.append(
+                f"In column {numbers.name!r}, row {numbers.index[-1]} is the sum of the rows "
+                "above, and is read as data. If it is a total, delete it."
+            )
+
+    def _unnamed_with_data(self) -> list[int]:
+        """Return the numbers, from 1, of well-filled columns that have no name."""
+        cells = self._grid.cells
+        return [
+            j + 1
+            for j, name in enumerate(self._grid.names)
+            if not name and 2 * cells[j].count() > len(cells)
+        ]
 
     def _is_numeric(self, name: str) -> bool:
         position = self._find(name)
@@ -165,6 +193,8 @@ class Table:
                 if near
                 else f"The columns are {preview(self.columns, 30)}."
             )
+            if len(names) == 1:
+                hint += " If that is several columns, say what is between them with --separator."
             raise InputError(f"There is no column {wanted!r}. {hint}")
         cells = self._grid.cells
         for other in found[1:]:

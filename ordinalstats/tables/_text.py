@@ -4,19 +4,27 @@ import codecs
 import csv
 import io
 import re
-import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import MAX_COLUMNS, Grid, require_size, tidy
-from ordinalstats.tables._layout import HEAD_ROWS, TAIL_ROWS, count_footer, find_header, names_row
-from ordinalstats.tables._numbers import decimal_evidence
+from ordinalstats.tables._layout import (
+    HEAD_ROWS,
+    TAIL_ROWS,
+    count_footer,
+    count_units,
+    find_header,
+    names_row,
+)
+from ordinalstats.tables._numbers import decimal_evidence, is_number
+from ordinalstats.tables._rows import check_widths, guarded, row_reader
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # Likeliest on a tie.
 _SURELY_MISSING = ["", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null"]
@@ -43,11 +51,11 @@ def to_utf8(raw: bytes, encoding: str | None, notes: list[str]) -> bytes:
             if name != "utf-8" and not encoding:
                 notes.append(f"The text is read as {name} (--encoding overrides this).")
             text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-            return (
-                re.sub(b"\r+\n|\r", b"\n", text)
-                if b"\r" in text.replace(b"\r\n", b"") or b"\r\r" in text
-                else text.replace(b"\r\n", b"\n")
-            )
+            if b"\r" in text:
+                plain = text.translate(None, b"\r")
+                is_windows = len(text) - len(plain) == text.count(b"\r\n")
+                return plain if is_windows else re.sub(b"\r+\n|\r", b"\n", text)
+            return text
     raise InputError(
         f"The file is not text in {' or '.join(candidates)}, nor of a known format. Save it as "
         "CSV in UTF-8."
@@ -65,6 +73,10 @@ def read_text(
 ) -> Grid:
     """Read UTF-8 text whose cells are separated by one character."""
     text, head_text = text.rstrip(b"\n"), text[:_HEAD_BYTES].decode(errors="ignore")
+    if re.match(r'\s*(<(!doctype|html|table|\?xml)|\[?\s*\{\s*"|%PDF-)', head_text, re.I):
+        raise InputError(
+            "The file holds HTML, XML, JSON or PDF, which is not read. Save it as CSV."
+        )
     require_size("columns", max(map(head_text.partition("\n")[0].count, _SEPARATORS)), MAX_COLUMNS)
     if separator is None:
         declared = re.match(r'"?sep=(.)', head_text)
@@ -72,26 +84,29 @@ def read_text(
         if separator != ",":
             name = _SEPARATORS.get(separator, repr(separator))
             notes.append(f"Columns are separated by {name} (--separator overrides this).")
-    reader = _reader(head_text, separator)
+    reader = row_reader(head_text, separator)
     ends, head = [], []
-    for row in _guarded(islice(reader, HEAD_ROWS + (header_row or 0)), reader):
+    for row in guarded(islice(reader, HEAD_ROWS + (header_row or 0)), reader):
         head.append(list(map(tidy, row)))
         ends.append(reader.line_num)
     at = find_header(head, header_row, expected, notes)
-    names, body = head[at], b"".join(text.split(b"\n", ends[at])[ends[at] :])
+    names = head[at]
+    at += count_units(head[at + 1 :], notes)
+    sample, body = head[at + 1 :], b"".join(text.split(b"\n", ends[at])[ends[at] :])
 
     lines = body.rsplit(b"\n", TAIL_ROWS)[-TAIL_ROWS:]
     tail = [
-        list(map(tidy, next(_reader(line.decode()[:100_000], separator), []))) for line in lines
+        list(map(tidy, next(row_reader(line.decode()[:100_000], separator), []))) for line in lines
     ]
     if not any(line.count(b'"') % 2 for line in lines) and (
-        count := count_footer(head[at + 1 :], tail, notes)
+        count := count_footer(names, sample, tail, expected, notes)
     ):
         body = body[: max(len(body) - sum(len(line) + 1 for line in lines[-count:]), 0)]
-    width = _check_widths(body, separator, names, at + 2)
+    width = check_widths(body, separator, names, at + 2)
 
-    evidence = decimal_evidence(cell for row in head[at + 1 :] for cell in row)
-    if decimal is None and len(evidence) == 1:
+    evidence = decimal_evidence(cell for row in sample for cell in row)
+    # Among commas, a quoted "1,2" may be a list, so it says nothing of the other columns.
+    if decimal is None and len(evidence) == 1 and separator not in evidence:
         (decimal,) = evidence
         if decimal == ",":
             notes.append("Numbers have decimal commas (--decimal overrides this).")
@@ -100,16 +115,16 @@ def read_text(
     doubtful = decimal is None and (separator != "," or "," in evidence)
     mark = "," if decimal == "," != separator else "."
     is_unsafe = doubtful or decimal == separator
-    cells = (
-        parse(dtype=str, na_values=[""])
-        if is_unsafe
-        else parse(decimal=mark, na_values=_SURELY_MISSING, **_EXACT)
-    )
-    is_empty = cells.isna().all(axis=1)
+    if is_unsafe:
+        cells = parse(dtype=str, na_values=[""])
+    else:
+        words = dict.fromkeys(_columns_of_few_words(sample), "category")
+        cells = parse(decimal=mark, na_values=_SURELY_MISSING, dtype=words, **_EXACT)
+    is_empty = np.logical_and.reduce([column.isna().to_numpy() for _, column in cells.items()])
     if is_empty.any():  # A row of "NA" is a case, if an incomplete one.
-        cells = cells[
-            ~(is_empty if is_unsafe else parse(dtype=str, na_values=[""]).isna().all(axis=1))
-        ]
+        is_empty = _are_blank(body, separator, is_empty, parse)
+    if is_empty.any():
+        cells = cells[~is_empty]
     return Grid(
         names=names + [""] * (width - len(names)),
         cells=cells,
@@ -131,17 +146,27 @@ def _likely_encodings(raw: bytes) -> list[str]:
     return ["utf-8", "cp1252"]
 
 
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _columns_of_few_words(sample: list[list[str]]) -> list[int]:
+    """Find the columns that are quicker to parse as categories."""
+    columns = (set(column) - set(_SURELY_MISSING) for column in zip(*sample, strict=False))
+    return [
+        j
+        for j, words in enumerate(columns)
+        if 0 < 10 * len(words) < len(sample) and not any(map(is_number, words))
+    ]
 
 
-def _guarded(rows: Iterator[list[str]], reader: Any) -> Iterator[list[str]]:
-    try:
-        yield from rows
-    except csv.Error as error:
-        raise InputError(
-            f"Line {reader.line_num} cannot be read: {error}. Is a quote left open?"
-        ) from None
+def _are_blank(body: bytes, separator: str, suspects: np.ndarray, parse: Any) -> np.ndarray:
+    """Tell which of the suspect rows have nothing written in them."""
+    ends = np.flatnonzero(np.frombuffer(body, np.uint8) == ord("\n"))
+    if len(suspects) not in (len(ends) + 1, len(ends) + 1 - body.endswith(b"\n")):
+        return parse(dtype=str, na_values=[""]).isna().all(axis=1).to_numpy()  # Rows span lines.
+    edges, filler = np.concatenate([[-1], ends, [len(body)]]), f' "{separator}'.encode()
+    is_blank = suspects.copy()
+    is_blank[suspects] = [
+        not body[edges[i] + 1 : edges[i + 1]].strip(filler) for i in np.flatnonzero(suspects)
+    ]
+    return is_blank
 
 
 def _find_separator(head: str, expected: Collection[str]) -> str:
@@ -149,7 +174,7 @@ def _find_separator(head: str, expected: Collection[str]) -> str:
 
     def merit(separator: str) -> tuple[bool, float]:
         try:
-            rows = [row for row in islice(_reader(head, separator), 60) if row]
+            rows = [row for row in islice(row_reader(head, separator), 60) if row]
         except csv.Error:
             return False, 0
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -161,48 +186,22 @@ def _find_separator(head: str, expected: Collection[str]) -> str:
     return best if merits[best][1] else ","
 
 
-def _check_widths(body: bytes, separator: str, names: list[str], first_row: int) -> int:
-    """Refuse rows whose cells would slide under the wrong names; return the widest row's size."""
-    if b'"' not in body and _all_lines_have(body, separator, len(names) - 1):
-        return len(names)
-    n_named, width = max(j + 1 for j, name in enumerate(names) if name), len(names)
-    reader = _reader(body.decode(), separator)
-    for number, row in enumerate(_guarded(reader, reader), start=first_row):
-        if len(row) != len(names):
-            width = max(width, len(row))
-            if "".join(row[len(names) :] if len(row) >= n_named else row).strip():
-                raise InputError(
-                    f"Row {number} has {len(row)} cells, but the header has {len(names)}. Put "
-                    "quotes "
-                    f"around values that contain {separator!r}, and keep a place for empty ones."
-                )
-    require_size("columns", width, MAX_COLUMNS)
-    return width
-
-
-def _all_lines_have(body: bytes, separator: str, count: int) -> bool:
-    mark = separator.encode()
-    skeleton = body.translate(None, bytes(set(range(256)) - {*mark, *b"\n"})) + b"\n"
-    return skeleton == (mark * count + b"\n") * (len(skeleton) // (count + 1))
-
-
 def _parse(body: bytes, separator: str, width: int, first_row: int, **options: Any) -> pd.DataFrame:
     # A leading row of empty cells fixes the width, whatever the first real row holds.
     padded = io.BytesIO(separator.encode() * (width - 1) + b"\n" + body)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Mixed columns are read again.
-            cells = pd.read_csv(
-                padded,
-                sep=separator,
-                header=0,
-                names=range(width),
-                index_col=False,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                **options,
-            )
+        cells = pd.read_csv(
+            padded,
+            sep=separator,
+            header=0,
+            names=range(width),
+            index_col=False,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,  # One type for a whole column.
+            **options,
+        )
     except pd.errors.ParserError as error:
         raise InputError(
             f"The text cannot be read as a table; is a quote left open? {error}"
