@@ -1,5 +1,7 @@
 """The commands."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,13 @@ class _Mistake(click.ClickException):
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # The process is ours. Most of its objects are modules' and never become garbage, so
+        # searching them again and again, and once more at exit, is wasted time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

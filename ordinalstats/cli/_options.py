@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ordinalstats._inputs.options import check_proportion, preview
+from ordinalstats.cli._output import print_notes
 from ordinalstats.errors import InputError
 from ordinalstats.report._data import StudyData
 
@@ -97,6 +98,7 @@ def read_study(given: dict[str, Any]) -> tuple[StudyData, list[str]]:
     if labels.isna().all():
         raise InputError(f"Column {labels.name!r} has no labels.")
     if not labels.cat.ordered:
+        print_notes(table.notes)
         listed = io.StringIO()
         csv.writer(listed, lineterminator="").writerow(labels.cat.categories[:30])
         raise InputError(
@@ -112,6 +114,8 @@ def read_study(given: dict[str, Any]) -> tuple[StudyData, list[str]]:
         table, [given["label"], *roles.values()], notes
     )
     markers = {column.name: column for column in map(table.numbers, names)}
+    if labels.name in markers:
+        raise InputError(f"Column {labels.name!r} is the label, so it cannot be a marker too.")
     decreasing = [table._name(table._find(name)) for name in given["decreasing"]]
     if unknown := [name for name in decreasing if name not in markers]:
         raise InputError(
@@ -124,6 +128,7 @@ def read_study(given: dict[str, Any]) -> tuple[StudyData, list[str]]:
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
         design=design,
         design_names={key: column.name for key, column in design.items()},
+        speaks_in_flags=True,
     )
     return data, [*table.notes, *notes]
 
@@ -160,9 +165,11 @@ def _other_numeric_columns(table: "Table", taken: list[str], notes: list[str]) -
         raise InputError("No other column holds numbers. Name the markers with --score.")
     skipped = [name for name in others if name not in numeric]
     notes.append(
-        f"All {len(numeric)} other numeric columns are taken as markers (--score overrides this)."
+        f"Every other numeric column is a marker: {preview(numeric)} (--score overrides this)."
     )
     notes += (
         [f"The columns {preview(skipped)} are not numeric, and are left out."] if skipped else []
     )
+    if unnamed := table._unnamed_with_data():
+        notes.append(f"The column(s) at {preview(unnamed)} have no name, and are left out.")
     return numeric

@@ -1,6 +1,5 @@
 """Marker summaries as a table for people, and as JSON for programs."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 
 import click
@@ -13,19 +12,13 @@ from ordinalstats.report._summary import MarkerSummary, document
 def print_summaries(markers: Sequence[MarkerSummary], wants_json: bool) -> None:
     """Print results to standard output, and their notes to standard error."""
     click.echo(as_json(document(markers)) if wants_json else _as_table(markers))
-    print_notes(f"{m.name}: {_in_flags(note, m.name)}" for m in markers for note in m.notes)
+    print_notes(f"{m.name}: {note}" for m in markers for note in m.notes)
 
 
 def print_notes(notes: Iterable[str]) -> None:
     """Print to standard error."""
     for note in notes:
         click.echo(f"Note: {note}", err=True)
-
-
-def _in_flags(note: str, marker: str) -> str:
-    flag = f"--decreasing {shlex.quote(marker)}"
-    note = note.replace('pass direction="decreasing"', f"pass {flag}")
-    return note.replace('pass direction="increasing"', f"leave out {flag}")
 
 
 def _as_table(markers: Sequence[MarkerSummary]) -> str:

@@ -1,5 +1,6 @@
 """The columns of a study, and the part that each plays."""
 
+import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +21,29 @@ class StudyData:
     decreasing: Collection[str] = ()
     design: Mapping[str, Any] = field(default_factory=dict)
     design_names: Mapping[str, str] = field(default_factory=dict)
+    speaks_in_flags: bool = False  # Whether the user came by the command line.
+
+    def hint(self, message: str, marker: str = "") -> str:
+        """Reword a library message's advice for what this user can type."""
+        marker = marker or next((n for n in self.markers if message.startswith(f"{n}: ")), "")
+        if self.speaks_in_flags:
+            flag, weights = f"--decreasing {shlex.quote(marker)}", "with --weight"
+            advice = {"n_resamples": "--n-resamples", "confidence_level": "--confidence-level"}
+            turn, turn_back = f"pass {flag}", f"leave out {flag}"
+        else:
+            advice, weights = {}, "as sample_weight"
+            turn, turn_back = f"list {marker!r} in decreasing", f"take {marker!r} out of decreasing"
+        advice |= {
+            'pass direction="decreasing"': turn,
+            'pass direction="increasing"': turn_back,
+            "as sample_weight": weights,
+            'The "auto" interval': "The interval",
+            ', and methods other than the "auto" interval may understate the uncertainty': "",
+            "; alpha > 0 gives finite coefficients": "",
+        }
+        for old, new in advice.items():
+            message = message.replace(old, new)
+        return message
 
     def direction(self, name: str) -> Direction:
         """Return a marker's declared direction."""
@@ -38,10 +62,14 @@ class StudyData:
                 self.labels, marker, order=self.order, nan_policy="omit", **self.design
             )[0]
         except InputError as error:
-            message = str(error)
+            message = self.hint(str(error), name)
             for argument, column in {"y_true": self.label, **self.design_names}.items():
                 if message.startswith(f"{argument} ") or f"in {argument}" in message:
                     message = message.replace(argument, f"column {column!r}", 1)
-            prefix = f"For {name!r}: " if "no cases left" in message else ""
-            error.args = (prefix + message[0].upper() + message[1:],)
+            message = message[0].upper() + message[1:].replace("' are freq", "' holds freq", 1)
+            if "no cases left" in message:
+                message = f"For {name!r}: {message}"
+                if self.speaks_in_flags and len(self.markers) > 1:
+                    message += " Or name the other markers with --score."
+            error.args = (message,)
             raise

@@ -53,6 +53,10 @@ def write_files(contents: Mapping[Path, bytes], source: Path | None) -> None:
             drafts[path].write_bytes(content)
         for path, draft in drafts.items():
             os.replace(draft, path.resolve())
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(
+            f"Cannot write {path}: a file stands where its folder should be."
+        ) from None
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
     finally:

@@ -16,10 +16,25 @@ from ordinalstats.errors import InputError
 from ordinalstats.plot._style import line_styles, literal
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import MarkerFindings
+from ordinalstats.report._markup import Markup, tag
 from ordinalstats.report._summary import MarkerSummary
 
 _MOST_POINTS = 5000
 _LABEL_WIDTH = 40
+# Browsers allow few 3D canvases at once, so a surface is drawn only while it is in view.
+_DRAW_IN_VIEW = """
+addEventListener("DOMContentLoaded", () => {
+  const watcher = new IntersectionObserver(entries => {
+    for (const {target, isIntersecting} of entries) {
+      if (!isIntersecting) { Plotly.purge(target); continue; }
+      const {data, layout} = JSON.parse(target.dataset.figure);
+      Plotly.newPlot(target, data, layout, {displayModeBar: false, responsive: true});
+    }
+  });
+  document.querySelectorAll("[data-figure]").forEach(place => watcher.observe(place));
+});
+"""
+_NOT_IN_XML = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 def drawings(data: StudyData, markers: Sequence[MarkerFindings]) -> Iterator[Callable[[], Figure]]:
@@ -45,13 +60,14 @@ def render(draw: Callable[[], Figure], kind: str) -> bytes:
         # A name in a script that the font lacks, or a very long one, still stands in the tables.
         warnings.filterwarnings("ignore", "Glyph|constrained_layout", UserWarning)
         draw().savefig(buffer, format=kind, dpi=130, metadata=undated.get(kind))
-    return buffer.getvalue()
+    return buffer.getvalue().translate(None, _NOT_IN_XML if kind == "svg" else b"")
 
 
 def rotatable(marker: MarkerFindings, *, with_library: bool) -> str:
     """Return HTML for a surface that can be turned, between the limits of its region."""
     try:
         import plotly.graph_objects as go
+        from plotly.offline import get_plotlyjs
     except ImportError:
         raise InputError(
             'Rotatable surfaces need plotly. From a clone: pip install ".[interactive]"'
@@ -94,9 +110,9 @@ def rotatable(marker: MarkerFindings, *, with_library: bool) -> str:
         layers,
         {"scene": scene, "height": 480, "margin": dict.fromkeys("lrtb", 0), "template": "none"},
     )
-    return figure.to_html(
-        full_html=False, include_plotlyjs=with_library, config={"displayModeBar": False}
-    )
+    scripts = [get_plotlyjs(), _DRAW_IN_VIEW] if with_library else []
+    place = tag("div", **{"data-figure": figure.to_json(), "style": "height: 480px"})
+    return "".join([*(tag("script", Markup(script)) for script in scripts), place])
 
 
 def _forest(summaries: Sequence[MarkerSummary]) -> Figure:
@@ -140,9 +156,10 @@ def _draw_scores(data: StudyData, marker: MarkerFindings, ax: Axes) -> None:
     plot.scores_by_class(
         cases.codes[rows], scale.sign * sample.keys[rows], sample_weight=weights, ax=ax
     )
+    gap = "\n" if len(cases.order) <= 8 else " "
     ax.set_xticks(
         range(len(cases.order)),
-        [f"{literal(str(k)[:_LABEL_WIDTH])}\n(n = {n})" for k, n in cases.class_counts.items()],
+        [f"{literal(str(k)[:_LABEL_WIDTH])}{gap}(n = {n})" for k, n in cases.class_counts.items()],
     )
     ax.set(
         xlabel=literal(data.label[:_LABEL_WIDTH]),

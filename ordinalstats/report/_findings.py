@@ -23,6 +23,7 @@ from ordinalstats.roc._empirical import sample_surface
 from ordinalstats.roc._surface import ROCSurface
 
 T = TypeVar("T")
+MOST_CLASSES_WITH_BANDS = 5  # More bands hide each other.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -59,7 +60,9 @@ def attempt(what: str, analysis: Callable[[], T], notes: list[str]) -> T | None:
             result = None
             notes.append(f"{what} left out. {error}")
     notes += [message for w in caught if (message := str(w.message)) not in notes]
-    notes[:] = dict.fromkeys(notes)
+    # Each fold of a cross-validation reports separation anew; the last fit is the one shown.
+    shown = [note for note in notes if note.startswith("Separation:")][-1:]
+    notes[:] = dict.fromkeys(n for n in notes if n in shown or not n.startswith("Separation:"))
     return result
 
 
@@ -83,7 +86,7 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
         region = attempt(
             "The confidence region is", partial(confidence_region, **with_level), notes
         )
-    elif has_error:
+    elif has_error and len(result.order) <= MOST_CLASSES_WITH_BANDS:
         bands = attempt(
             "The bands are", partial(curve_bands, pairs="adjacent", **with_level), notes
         )
@@ -112,7 +115,7 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
         cuts=cuts,
         cut_bootstrap=again,
         mlr=mlr,
-        notes=notes,
+        notes=list(dict.fromkeys(data.hint(note, summary.name) for note in notes)),
     )
 
 
@@ -130,11 +133,15 @@ def compare_markers(data: StudyData, confidence_level: float) -> Comparison:
     )
 
 
+def _by_position(values: Any) -> pd.Series:
+    return pd.Series(values).reset_index(drop=True)
+
+
 def combine_markers(data: StudyData, order: tuple[Any, ...], seed: int) -> Combination:
     """Fit and cross-validate an ordinal logistic regression on the complete rows."""
     from ordinalstats.rankers import OrdinalLogistic, cross_validated_vus
 
-    columns = {name: pd.Series(values) for name, values in data.markers.items()}
+    columns = {name: _by_position(values) for name, values in data.markers.items()}
     X = pd.DataFrame(
         {
             n: c.cat.codes.where(c.notna()) if c.dtype == "category" else c
@@ -144,8 +151,8 @@ def combine_markers(data: StudyData, order: tuple[Any, ...], seed: int) -> Combi
     if np.isinf(X).any(axis=None):
         raise InputError("A marker has infinite values, which a regression cannot take.")
     y, design = (
-        pd.Series(data.labels),
-        {key: pd.Series(values) for key, values in data.design.items()},
+        _by_position(data.labels),
+        {key: _by_position(values) for key, values in data.design.items()},
     )
     complete = pd.concat([X, y, *design.values()], axis=1).notna().all(axis=1).to_numpy()
     repeats = (

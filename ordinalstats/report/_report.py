@@ -29,6 +29,7 @@ from ordinalstats.report._findings import (
     examine,
 )
 from ordinalstats.report._summary import document, summarise
+from ordinalstats.tables import Table
 
 MAX_MARKERS = 200
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -228,6 +229,8 @@ def analyse(
     >>> X, y = ost.models.Gaussian([0, 1, 2], 1).sample(60, rng=0)
     >>> analyse({"stage": y, "x": X[:, 0]}, "stage", ["x"]).write_html("report.html")
     """
+    if isinstance(data, Table):
+        raise InputError("data is a Table. Pass table.to_frame(), or a mapping of its columns.")
     columns = named_columns(data, "data")
     scores, decreasing = (
         [names] if isinstance(names, str) else list(names) for names in (scores, decreasing)
@@ -239,6 +242,8 @@ def analyse(
             raise InputError(
                 f"data has no column {name!r:.60}. Its columns are {preview(columns, 30)}."
             )
+    if label in scores:
+        raise InputError(f"Column {label!r} is the label, so it cannot be a marker too.")
     if unknown := [name for name in decreasing if name not in scores]:
         raise InputError(
             f"decreasing names {preview(unknown)}, not among the scores {preview(scores)}."
@@ -282,7 +287,10 @@ def build(
 ) -> Report:
     """Run every analysis."""
     level = check_proportion("confidence_level", confidence_level)
-    require_enough_resamples(check_integer("n_resamples", n_resamples, 199), (1 - level) / 2)
+    try:
+        require_enough_resamples(check_integer("n_resamples", n_resamples, 199), (1 - level) / 2)
+    except InputError as error:
+        raise InputError(data.hint(str(error))) from None
     check_integer("seed", seed, 0)
     if not 1 <= len(data.markers) <= MAX_MARKERS:
         raise InputError(f"A report takes 1 to {MAX_MARKERS} markers, not {len(data.markers)}.")
@@ -302,9 +310,9 @@ def build(
         _data=data,
         _markers=markers,
         _comparison=comparison,
-        _comparison_notes=comparison_notes,
+        _comparison_notes=list(map(data.hint, comparison_notes)),
         _combination=combination,
-        _combination_notes=combination_notes if combine else None,
+        _combination_notes=list(map(data.hint, combination_notes)) if combine else None,
         _reading=reading,
         _n_resamples=n_resamples,
         _seed=seed,

@@ -62,11 +62,19 @@ def overview(markers: Sequence[MarkerFindings], forest: bytes) -> Markup:
             "0.5. The weakest boundary is the lowest estimate, which need not differ "
             "significantly from the others.",
         ),
-        table(
+        *_in_page_widths(
             ["Marker", *(f"{a} vs {b}" for a, b in first.adjacent_aucs), "Weakest boundary"],
             boundaries,
         ),
     )
+
+
+def _in_page_widths(header: list[str], rows: list[list[str]], width: int = 5) -> list[Markup]:
+    """Split a table that would run off the paper, repeating its first column."""
+    return [
+        table([header[0], *header[j : j + width]], [[r[0], *r[j : j + width]] for r in rows])
+        for j in range(1, len(header), width)
+    ]
 
 
 def data_used(data: StudyData, markers: Sequence[MarkerFindings], reading: Sequence[str]) -> Markup:

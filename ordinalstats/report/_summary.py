@@ -59,7 +59,7 @@ def summarise(data: StudyData, confidence_level: float) -> list[MarkerSummary]:
         table, has_error, notes = (
             result._fit.study.table,
             result.standard_error is not None,
-            list(result.notes),
+            [data.hint(note, name) for note in result.notes],
         )
         if result.n_dropped:
             unit = "case" if "counts" in data.design else "row"

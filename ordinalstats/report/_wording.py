@@ -6,6 +6,7 @@ from importlib.metadata import version
 from ordinalstats import _display
 from ordinalstats.inference._mlr_test import MLRTest
 from ordinalstats.report._data import StudyData
+from ordinalstats.report._findings import MOST_CLASSES_WITH_BANDS
 
 DESIGN_WORDS = {"counts": "frequencies", "sample_weight": "sampling weights", "cluster": "clusters"}
 
@@ -67,12 +68,12 @@ def methods(
         "sample size, with Welch's degrees of freedom and an allowance for cases that the sample "
         "may have missed; two-sided p-values against chance invert them, and are not adjusted "
         "for the number of markers.",
-        f"Simultaneous {level} "
-        f"{'regions for the surface' if n_classes == 3 else 'bands for the ROC curves'} come from "
-        f"{n_resamples} bootstrap resamples drawn {unit}.",
-        "Cut-points maximise Youden's index exactly; the same number of resamples gave their "
-        "percentile intervals and corrected their class rates for optimism.",
+        f"Cut-points maximise Youden's index exactly; {n_resamples} bootstrap resamples drawn "
+        f"{unit} gave their percentile intervals and corrected their class rates for optimism.",
     ]
+    if n_classes <= MOST_CLASSES_WITH_BANDS:
+        what = "regions for the surface" if n_classes == 3 else "bands for the ROC curves"
+        sentences.append(f"Simultaneous {level} {what} come from as many resamples.")
     if len(data.markers) > 1:
         sentences.append(
             "Markers were compared on the cases complete for all, by Wald tests with the "

@@ -1,8 +1,10 @@
+import io
 import json
 import os
 import shlex
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -94,8 +96,47 @@ def test_printed_cut_points_are_short_but_still_separate_the_cases():
     assert "&gt; 0.643<" in page
 
 
+def test_columns_are_combined_by_position_and_advice_fits_the_call():
+    def analyse(x):
+        return ost.report.analyse({"y": CODES, "x": x}, "y", "x", combine=True, n_resamples=199)
+
+    x = NOISE[0] - 2 * CODES
+    found = analyse(pd.Series(x, index=range(90)[::-1])).to_json()
+    assert found == analyse(x).to_json()
+    assert "list 'x' in decreasing" in found
+
+
+def test_advice_names_flags_and_figures_survive_control_characters():
+    rows = "".join(f"{i // 9},{-i},{i % 4}\n" for i in range(27))
+    Path("study.csv").write_text("y,x\x01,z\n" + rows)
+    line = "report study.csv --label y --n-resamples 199 --combine --export out"
+    CliRunner().invoke(main, line, catch_exceptions=False)
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert page.count("pass --decreasing &#x27;x\x01&#x27;") == page.count("--decreasing") > 0
+    assert (page.count("Separation:"), page.count("direction=")) == (1, 0)
+    assert ElementTree.parse("out/forest.svg").getroot().tag.endswith("svg")
+
+
+def test_many_classes_fit_the_page():
+    columns = {"y": np.arange(90) % 9, "x": NOISE[0]}
+    page = ost.report.analyse(columns, "y", "x", n_resamples=199).to_html()
+    assert "4 vs 5</th></tr>" in page
+    assert '>Marker</th><th scope="col">5 vs 6<' in page
+    assert "bands" not in page.partition('id="methods"')[2]
+
+
+def test_mistaken_arguments():
+    with pytest.raises(ost.errors.InputError, match="is the label"):
+        ost.report.analyse(DATA, "up", ["up"])
+    with pytest.raises(ost.errors.InputError, match="a path or an open file"):
+        ost.tables.read_table(DATA)
+    with pytest.raises(ost.errors.InputError, match="to_frame"):
+        ost.report.analyse(ost.tables.read_table(io.StringIO("y,x\n1,2")), "y", ["x"])
+
+
 def test_page_in_a_browser(report, browser):
     from selenium.webdriver import ActionChains
+    from selenium.webdriver.support.wait import WebDriverWait
 
     report.write_html("page.html", interactive=True)
     browser.get(Path("page.html").resolve().as_uri())
@@ -109,11 +150,14 @@ def test_page_in_a_browser(report, browser):
     assert run("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 3
     assert run("return performance.getEntriesByType('resource').map(r => r.name)") == []
     assert run("return document.documentElement.scrollWidth <= window.innerWidth")
-    plot = browser.find_element("css selector", ".js-plotly-plot")
+    plot = browser.find_element("css selector", "[data-figure]")
     run("arguments[0].scrollIntoView()", plot)
+    is_drawn = "return !!arguments[0]._fullLayout?.scene?._scene"
+    WebDriverWait(browser, 120).until(lambda _: run(is_drawn, plot))
+    assert run("return document.querySelectorAll('.gl-container canvas').length") == 1
     eye = "return arguments[0]._fullLayout.scene._scene.getCamera().eye.x"
     before = run(eye, plot)
-    ActionChains(browser).click_and_hold(plot).move_by_offset(40, 0).move_by_offset(
+    ActionChains(browser, duration=0).click_and_hold(plot).move_by_offset(40, 0).move_by_offset(
         40, 0
     ).release().perform()
     assert run(eye, plot) != approx(before)
