@@ -1,0 +1,73 @@
+"""Time of whole commands: a million-row CSV against pandas, and the full report on a study."""
+
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import _publish
+
+ROWS = 10**6
+COMMAND = [sys.executable, "-m", "ordinalstats"]
+PEER = [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])"]
+NAMES = np.array(["none", "mild", "severe"], dtype=object)
+
+
+def times(words):
+    """Return the CPU time of a process, and the time on the clock."""
+
+    def now():
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return np.array([used.ru_utime + used.ru_stime, time.perf_counter()])
+
+    start = now()
+    subprocess.run(words, check=True, capture_output=True)
+    return now() - start
+
+
+def file_row(name, frame, path, options=(), rounds=3, **saving):
+    frame.to_csv(path, index=False, **saving)
+    jobs = [
+        [*COMMAND, "vus", path, "--label", "stage", "--score", "marker", *options],
+        [*PEER, path],
+    ]
+    ours, peer = np.min([[times(job)[0] for job in jobs] for _ in range(rounds)], axis=0)
+    return [name, f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.2f}"]
+
+
+def file_rows(path):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 3, ROWS)
+    marker = np.where(rng.random(ROWS) < 0.01, np.nan, rng.normal(codes))
+    is_known = rng.random(ROWS) >= 0.01
+    numeric = pd.DataFrame(
+        {"stage": pd.Series(codes, dtype="Int64").where(is_known), "marker": marker}
+    )
+    text = numeric.assign(stage=np.where(is_known, NAMES[codes], None))
+    order = ["--order", ",".join(NAMES)]
+    quoted = {"quoting": 2, "na_rep": "NA"}
+    return [
+        file_row("numbers", numeric, path),
+        file_row("text", text, path, order),
+        file_row("text in quotes", text, path, order, **quoted),
+    ]
+
+
+def report_row(study, output):
+    options = ["--label", "group", "--order", "D-,D0,D+", "--all-decreasing", "--combine"]
+    cpu, clock = times([*COMMAND, "report", study, *options, "-o", output])
+    return [f"`report {' '.join(options)}`", f"{cpu:.1f} s", f"{clock:.1f} s"]
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        header = ["Labels (1% of labels and scores missing)", "`vus`, CPU", "pandas, CPU", "Ratio"]
+        _publish.table("file-speed", header, file_rows(Path(scratch, "study.csv")))
+        if folder := _publish.data_folder():
+            row = report_row(folder / "AL.csv", Path(scratch, "report.html"))
+            _publish.table("report-speed", ["Command", "CPU", "Clock"], [row])
