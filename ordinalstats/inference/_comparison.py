@@ -234,6 +234,10 @@ def _omnibus(values: Floats, covariance: Floats, freedom: float) -> tuple[float,
 def _adjusted(pvalues: Floats, method: str) -> Floats:
     if method == "none" or len(pvalues) == 1:
         return pvalues
+    if method == "holm":  # statsmodels' version collects garbage, which outlasts the comparison.
+        rising, adjusted = np.argsort(pvalues), np.empty(len(pvalues))
+        adjusted[rising] = np.maximum.accumulate(pvalues[rising] * np.arange(len(pvalues), 0, -1))
+        return np.minimum(adjusted, 1)
     from statsmodels.stats.multitest import multipletests
 
     return multipletests(pvalues, method=method)[1]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataWarning
@@ -102,3 +103,11 @@ def test_independent_samples():
 def test_refusals(use, message):
     with pytest.raises(ost.errors.InputError, match=message):
         use()
+
+
+def test_holm_matches_statsmodels_with_tied_pvalues():
+    markers = MARKERS.assign(d=MARKERS.a + MARKERS.c, e=MARKERS.b)
+    with pytest.warns(DegenerateDataWarning, match="no variance"):
+        pairs = ost.compare(Y, markers).pairs
+    expected = multipletests(pairs.pvalue, method="holm")[1]
+    assert pairs.adjusted_pvalue.to_numpy() == approx(expected, rel=1e-14)
