@@ -100,7 +100,29 @@ def levels(rng):
     _publish.table("trinormal-levels", header, rows)
 
 
+def omnibus_levels(rng):
+    rows = []
+    for n_markers, sizes, gap, correlation in [
+        (3, (10, 10, 10), 1, 0.5),
+        (3, (20, 20, 20), 1, 0.9),
+        (3, (20, 20, 20), 2.5, 0.5),
+        (3, (100, 30, 10), 1, 0.5),
+        (5, (20, 20, 20), 1, 0.0),
+    ]:
+        y, outcomes = np.repeat(range(3), sizes), []
+        for _ in range(RUNS):
+            common, own = rng.normal(size=len(y)), rng.normal(size=(n_markers, len(y)))
+            noise = np.sqrt(correlation) * common + np.sqrt(1 - correlation) * own
+            markers = dict(enumerate(gap * y + noise))
+            outcomes.append(
+                [trinormal.compare(y, markers, method=m).pvalue < 0.05 for m in METHODS]
+            )
+        rows.append([n_markers, sizes, gap, correlation, *shares(outcomes)])
+    header = ["Markers", "Class sizes", "Gap", "Correlation", *METHODS]
+    _publish.table("trinormal-omnibus", header, rows)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", OrdinalStatsWarning)
-    for seed, study in enumerate([coverage, cutpoints, levels]):
+    for seed, study in enumerate([coverage, cutpoints, levels, omnibus_levels]):
         study(np.random.default_rng(seed))
