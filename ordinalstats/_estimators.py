@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils import check_random_state
 
 from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.labels import encode_labels
 from ordinalstats._inputs.options import as_floats, preview
+from ordinalstats._inputs.seeds import as_random_state
 from ordinalstats._inputs.weights import as_sampling_weights
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
@@ -53,11 +53,16 @@ def read_labels(
 
 def count_rows(X: Any) -> int:
     """Return the number of rows of an array, sparse matrix, data frame or list."""
-    return (
-        int(X.shape[0])
+    shape = (
+        X.shape
         if hasattr(X, "shape")
-        else len(X if hasattr(X, "__len__") else np.asarray(X))
+        else (len(X),)
+        if hasattr(X, "__len__")
+        else np.asarray(X).shape
     )
+    if not shape:
+        raise InputError(f"X must have one row for each case, not be {X!r:.60}.")
+    return int(shape[0])
 
 
 def take_rows(X: Any, rows: Array) -> Any:
@@ -85,7 +90,7 @@ def generator_from(random_state: Any) -> np.random.Generator:
     """Return a generator for an estimator's seed; None leaves the global state untouched."""
     if random_state is None:
         return np.random.default_rng()
-    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+    return np.random.default_rng(as_random_state(random_state).randint(2**31))
 
 
 def copy_feature_record(source: Any, target: Any) -> None:

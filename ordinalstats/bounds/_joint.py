@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Array, Floats, Indices, Seed
 from ordinalstats.models._discrete import Discrete
 from ordinalstats.models._model import Model
@@ -32,7 +33,7 @@ class JointLaw:
 
     def __init__(self, model: Model, rule: Rule, rng: Seed) -> None:
         self.model, self._function = model, model._function(rule)
-        self._rng = np.random.default_rng(rng)
+        self._rng = as_generator(rng)
 
     @cached_property
     def clouds(self) -> list[Cloud]:

@@ -1,5 +1,6 @@
 """Percentile, BCa and studentized limits."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,12 +16,17 @@ from ordinalstats.inference._statistics import Statistic
 from ordinalstats.inference._study import Study
 
 BOOTSTRAP_METHODS = ("percentile", "bca", "studentized")
+_MERGE_FROM_LEVELS = 2000
 
 
 def bootstrap_limits(fit: Linearised, method: str, tail: float, **options: Any) -> Limits | None:
     """Return the limits, or None if the resamples give none of positive width."""
     job = _values_and_errors if method == "studentized" else _values
-    drawn = bootstrap(fit.study.design, partial(job, fit.statistic, fit.study), **options)
+    is_large = sum(map(len, fit.study.table.levels)) > _MERGE_FROM_LEVELS
+    study = fit.study.with_runs_merged() if is_large else fit.study
+    drawn = bootstrap(
+        study.design, partial(job, replace(fit.statistic, table=study.table), study), **options
+    )
     require_enough_resamples(len(drawn), tail)
     levels, rounding = np.array([tail, 1 - tail]), 1e-13 * fit.estimate
     if method == "studentized":

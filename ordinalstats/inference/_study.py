@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ordinalstats._inputs.sample import Sample
 from ordinalstats._typing import Floats, Indices
 from ordinalstats.inference._design import Design, sum_by_group
@@ -36,6 +38,18 @@ class Study:
         """Keep the given classes."""
         row_levels = self.row_levels and [self.row_levels[k] for k in classes]
         return Study(self.table.select(classes), self.design.select(classes), row_levels)
+
+    def with_runs_merged(self) -> "Study":
+        """Merge a class's levels that no other class separates, which ranks cannot tell apart."""
+        if self.row_levels is not None:
+            return self
+        pooled, levels, weights = np.sort(np.concatenate(self.table.levels)), [], []
+        for own, counts in zip(self.table.levels, self.table.weights, strict=True):
+            first, past = np.searchsorted(pooled, own), np.searchsorted(pooled, own, "right")
+            starts = np.flatnonzero(np.append(True, past[1:] - first[:-1] > 2))
+            levels.append(own[starts])
+            weights.append(np.add.reduceat(counts, starts))
+        return Study(ScoreTable(levels, weights), Design(weights), None)
 
     def resampled_weights(self, draw: Draw) -> Sequence[Floats]:
         """Return the weight on each level of each class, one row for each resample."""

@@ -20,6 +20,7 @@ from ordinalstats._inputs.options import (
     preview,
 )
 from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Array, Floats, Indices, Seed
 from ordinalstats.errors import InputError, NoOptimalRuleError
 from ordinalstats.models import _noise, _optimality
@@ -159,7 +160,7 @@ class Model(ABC):
         >>> X.shape, y.tolist()
         ((3, 1), [1, 1, 2])
         """
-        generator = np.random.default_rng(rng)
+        generator = as_generator(rng)
         if not isinstance(n, Sequence | np.ndarray):
             size = check_integer("n", n, 0)
             codes = generator.choice(self.n_classes, size, p=self.priors.astype(float))
@@ -441,7 +442,7 @@ class Model(ABC):
         self, function: Callable[[Array], Floats], n_points: int, rng: Seed
     ) -> ScoreLaws:
         generator, size = (
-            np.random.default_rng(rng),
+            as_generator(rng),
             1 << (-(-n_points // _SCRAMBLINGS) - 1).bit_length(),
         )
 

@@ -304,7 +304,7 @@ class ROCSurface:
         for lower, upper in pairwise(self.order):
             fields[f"AUC {lower} vs {upper}"] = _display.number(self.auc(lower, upper))
         if self.n_dropped:
-            fields["rows dropped"] = self.n_dropped
+            fields["cases dropped"] = self.n_dropped
         return _display.report(f"ROC surface ({self.method})", fields, self.notes)
 
     def _require_three_classes(self, what: str) -> None:

@@ -198,7 +198,9 @@ class Table:
             raise InputError(f"There is no column {wanted!r}. {hint}")
         cells = self._grid.cells
         for other in found[1:]:
-            first, second = (cells[j].astype(object).fillna("") for j in (found[0], other))
+            first, second = (
+                cells[j].astype(object).where(cells[j].notna(), "") for j in (found[0], other)
+            )
             if (first != second).any():
                 raise InputError(
                     f"Columns {found[0] + 1} and {other + 1} are both named {wanted!r}, and "

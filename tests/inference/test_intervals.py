@@ -1,5 +1,6 @@
 import io
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from scipy import stats
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.inference import _resampling
+from ordinalstats.inference._linearised import Linearised
 from tests import oracles
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinalstats.errors.ReversedScoreWarning")
@@ -208,3 +210,21 @@ def test_progress_shows_on_a_terminal_alone(is_terminal, monkeypatch):
 def test_too_few_resamples_for_the_level_are_refused():
     with pytest.raises(ost.errors.InputError, match="at least 199"):
         ost.vus(Y, X).confidence_interval(0.99, method="percentile", n_resamples=100)
+
+
+@quiet
+@given(oracles.tied_classes(3, 3, min_size=2, max_size=12, top=40))
+def test_merging_runs_changes_no_statistic(classes):
+    result = ost.vus(*oracles.stack(classes))
+    merged = result._fit.study.with_runs_merged()
+    for each in [result, result.concordance(), result.partial_vus(0.23, 0.11)]:
+        fit = Linearised.of(replace(each._fit.statistic, table=merged.table), merged)
+        assert (fit.estimate, fit.standard_error) == approx((each.estimate, each.standard_error))
+
+
+def test_bootstrap_of_a_large_sample_agrees_with_wald():
+    result = ost.vus(*reversed(ost.models.Gaussian([0, 1, 2], 1).sample(6000, rng=0)))
+    wald = limits(result.confidence_interval(method="wald"))
+    for method in BOOTSTRAPS:
+        found = limits(result.confidence_interval(method=method, rng=0))
+        assert found == approx(wald, abs=0.2 * result.standard_error)

@@ -28,7 +28,7 @@ def printed(result):
     ],
 )
 def test_results_print_their_data(function, title, fields):
-    assert printed(function(Y, X, **OPTIONS)) == [title, *RECORD, *fields, "rows dropped 1"]
+    assert printed(function(Y, X, **OPTIONS)) == [title, *RECORD, *fields, "cases dropped 1"]
     assert "dropped" not in repr(function([0, 1], [0, 1]))
     with pytest.raises(ost.errors.MissingValueError):
         function(Y, X, order=["no", "yes"])

@@ -83,7 +83,7 @@ def test_results_record_their_data():
     ]:
         text = " ".join(repr(function(["no", "yes", "yes"], [3, 1, None], **options)).split())
         assert "no (n = 1) < yes (n = 1) direction decreasing" in text
-        assert "rows dropped 1" in text
+        assert "cases dropped 1" in text
     table = transfer.calibrate(["no", "yes"], [3, 1], **options).to_frame()
     assert table["yes"].to_dict() == {3: 0, 1: 1}
     assert transfer.cost_curve([0, 1], [1, 1]).to_frame().to_numpy().tolist() == [
