@@ -33,6 +33,14 @@ class OrdinalSummary:
         The level of the intervals.
     notes : tuple of str
         What was doubtful about the fit.
+
+    Examples
+    --------
+    >>> import ordinalstats as ost
+    >>> X, y = ost.models.Gaussian([0, 1, 2], 1).sample(200, rng=0)
+    >>> model = ost.rankers.OrdinalLogistic().fit(X, y)
+    >>> model.summary().names[1:]
+    ('1|2', '2|3')
     """
 
     link: str

@@ -33,6 +33,14 @@ class ProportionalOddsTest:
         One for each term. An undefined value is NaN, and ``notes`` says why.
     notes : tuple of str
         What was doubtful about the tests.
+
+    Examples
+    --------
+    >>> import ordinalstats as ost
+    >>> X, y = ost.models.Gaussian([0, 1, 2], 1).sample(200, rng=0)
+    >>> model = ost.rankers.OrdinalLogistic().fit(X, y)
+    >>> model.proportional_odds_test(X, y).df.tolist()
+    [1]
     """
 
     method: str
