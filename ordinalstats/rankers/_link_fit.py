@@ -103,12 +103,12 @@ def fit_link(
     to_raw[:n_cuts, :n_cuts] = np.eye(n_cuts)
     to_raw[:n_cuts, n_cuts:] = basis.center @ basis.to_coef
     to_raw[n_cuts:, n_cuts:] = basis.to_coef
-    inverse = top.inverse_information
+    inverse_root = top.inverse_root
     if sandwich:
-        inner = inverse @ likelihood.score_products(top.parameters) @ inverse
+        inner = inverse_root.T @ likelihood.score_products(top.parameters) @ inverse_root
         inner *= n_rows / (n_rows - 1)
     else:
-        inner = inverse / total
+        inner = np.eye(likelihood.size) / total
 
     undefined = np.r_[np.zeros(n_cuts, bool), ~basis.kept] | (not top.converged)
     separating = np.zeros(features.shape[1], bool)
@@ -116,10 +116,10 @@ def fit_link(
         to_standard = to_raw * np.r_[np.ones(n_cuts), basis.spread][:, None]
         moves = np.abs(to_standard @ top.drift)[n_cuts:]
         separating = moves >= 1e-3 * moves.max()
-        undefined |= np.einsum("ij,ij->i", to_standard @ inverse, to_standard) > 1e7
+        undefined |= ((to_standard @ inverse_root) ** 2).sum(axis=1) > 1e7
         undefined[n_cuts:] |= separating
     with np.errstate(over="ignore", invalid="ignore"):
-        covariance = to_raw @ inner @ to_raw.T
+        covariance = (to_raw @ inverse_root) @ inner @ (to_raw @ inverse_root).T
     undefined |= ~(np.isfinite(np.diag(covariance)) & (np.diag(covariance) > 1e-300))
     covariance[undefined] = covariance[:, undefined] = np.nan
     loglik = total * (top.value + np.sum((root @ top.parameters[n_cuts:]) ** 2) / 2)

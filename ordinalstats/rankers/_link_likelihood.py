@@ -13,7 +13,7 @@ class Maximum(NamedTuple):
 
     parameters: Floats
     value: float
-    inverse_information: Floats
+    inverse_root: Floats
     n_iter: int
     converged: bool
     drift: Floats | None
@@ -47,7 +47,8 @@ class LinkLikelihood:
         value, gradient, information = self.evaluate(parameters)
         while n_iter < max_iter and not converged:
             n_iter += 1
-            step = _invert(information) @ gradient
+            root = _inverse_root(information)
+            step = root @ (gradient @ root)
             converged = bool(step @ gradient < 1e-13)
             # Near a finite maximum a step that gains nothing also moves nothing.
             if converged and self._relative_move(parameters, step) > 1e-4:
@@ -61,7 +62,7 @@ class LinkLikelihood:
                 break
             parameters = parameters + step
             value, gradient, information = trial
-        return Maximum(parameters, value, _invert(information), n_iter, converged, drift)
+        return Maximum(parameters, value, _inverse_root(information), n_iter, converged, drift)
 
     def evaluate(self, parameters: Floats) -> tuple[float, Floats, Floats]:
         """Return value, gradient and observed information; the value is -inf where invalid."""
@@ -135,7 +136,10 @@ class LinkLikelihood:
         )
 
 
-def _invert(information: Floats) -> Floats:
-    """Invert, giving a flat direction a huge variance where a pseudo-inverse would give none."""
+def _inverse_root(information: Floats) -> Floats:
+    """Return R such that R R' is the inverse, in which a flat direction has a huge variance.
+
+    Multiplied out, that variance would swamp the digits of all the others.
+    """
     values, vectors = np.linalg.eigh(information)
-    return (vectors / np.maximum(values, max(1e-16 * values[-1], 1e-100))) @ vectors.T
+    return vectors / np.sqrt(np.maximum(values, max(1e-16 * values[-1], 1e-100)))

@@ -88,7 +88,7 @@ def test_partial_separation_spares_the_other_columns(link, end):
     with pytest.warns(FitWarning, match=r"Separation: the column\(s\) \['rare'\]"):
         model = OrdinalLogistic(link).fit(FRAME.assign(rare=rare), Y)
     rest = OrdinalLogistic(link).fit(FRAME[~rare], Y[~rare])
-    assert model.coef_se_ == pytest.approx([*rest.coef_se_, np.nan], rel=1e-4, nan_ok=True)
+    assert model.coef_se_ == pytest.approx([*rest.coef_se_, np.nan], rel=1e-7, nan_ok=True)
 
 
 def test_useless_columns_and_unfinished_fits_are_named():

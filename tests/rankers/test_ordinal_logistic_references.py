@@ -95,7 +95,7 @@ def test_likelihood_ratio_with_an_empty_middle_cell_is_that_of_the_saturated_tab
 def test_ridge_is_that_of_scikit_learn():
     X, y = sample(cuts=[0])
     X = np.column_stack([X * [1, 10, 0.1], X[:, 0]])
-    peer = LogisticRegression(C=1 / 7, solver="newton-cholesky", tol=1e-12).fit(X, y)
+    peer = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(X, y, np.full(len(y), 1 / 7))
     model = OrdinalLogistic(alpha=7).fit(X, y)
     assert model.coef_ == pytest.approx(peer.coef_[0])
     assert model.loglik_ == pytest.approx(peer.predict_log_proba(X)[range(len(y)), y].sum())
