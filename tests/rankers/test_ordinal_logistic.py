@@ -186,5 +186,6 @@ def test_cross_val_predict_never_loses_the_order_silently():
 def test_a_scorer_that_sorts_the_labels_is_refused():
     scorer, model = get_scorer("neg_log_loss"), OrdinalLogistic().fit(X, Y)
     assert scorer(model, X, Y) == pytest.approx(model.loglik_ / len(Y))
-    with pytest.raises(ClassOrderError, match="sorted order"):
+    # Before 1.9, scikit-learn refuses it itself.
+    with pytest.raises(ValueError, match=r"sorted order|should either be a classifier"):
         scorer(OrdinalLogistic(order=ORDER).fit(X, TEXT), X, TEXT)
