@@ -184,8 +184,9 @@ def test_cross_val_predict_never_loses_the_order_silently():
 
 
 def test_a_scorer_that_sorts_the_labels_is_refused():
+    reason = "older versions score the probabilities of classifiers alone"
+    pytest.importorskip("sklearn", minversion="1.9", reason=reason)
     scorer, model = get_scorer("neg_log_loss"), OrdinalLogistic().fit(X, Y)
     assert scorer(model, X, Y) == pytest.approx(model.loglik_ / len(Y))
-    # Before 1.9, scikit-learn refuses it itself.
-    with pytest.raises(ValueError, match=r"sorted order|should either be a classifier"):
+    with pytest.raises(ClassOrderError, match="sorted order"):
         scorer(OrdinalLogistic(order=ORDER).fit(X, TEXT), X, TEXT)
