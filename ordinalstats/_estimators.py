@@ -88,8 +88,6 @@ def clone_for_codes(estimator: Any, seed: int | None = None) -> Any:
 
 def generator_from(random_state: Any) -> np.random.Generator:
     """Return a generator for an estimator's seed; None leaves the global state untouched."""
-    if random_state is None:
-        return np.random.default_rng()
     return np.random.default_rng(as_random_state(random_state).randint(2**31))
 
 

@@ -112,13 +112,14 @@ def compare(
     rows = [[fit.unit * part for part in fit.deviations] for fit in fits]
     if method == "auto":
         method = "normal" if sample_weight is None and cluster is None else "t"
-    covariance = np.array([[design.covariance(a, b) for b in rows] for a in rows])
     freedom, inflation = _small_sample_terms(design, rows)
     if method == "bootstrap":
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
         covariance = np.cov(bootstrap(design, partial(_resampled, fits), **options).T)
         varies = np.diag(covariance) > 1e-26 * np.square([fit.estimate for fit in fits])
         covariance *= np.outer(varies, varies)  # Else rounding would pass for a variance.
+    else:
+        covariance = np.array([[design.covariance(a, b) for b in rows] for a in rows])
     return build_comparison(
         {name: fit.estimate for name, fit in zip(samples, fits, strict=True)},
         covariance,

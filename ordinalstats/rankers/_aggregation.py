@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinalstats._estimators import clone_for_codes, copy_feature_record, generator_from, take_rows
 from ordinalstats._inputs.options import check_choice, check_integer
-from ordinalstats._inputs.seeds import as_random_state
 from ordinalstats._inputs.weights import rescaled
 from ordinalstats._typing import Array, Floats, Order
 from ordinalstats.errors import InputError
@@ -109,7 +108,7 @@ class KendallAggregation(Ranker):
         codes, weights = self._read_labels(X, y, sample_weight)
         classes = range(len(self.classes_))
         pairs = list(pairwise(classes) if self.pairs == "consecutive" else combinations(classes, 2))
-        rng = generator_from(as_random_state(self.random_state))
+        rng = generator_from(self.random_state)
         seeds = rng.integers(2**31, size=len(pairs)).tolist()
         used, given = np.flatnonzero(weights), None if sample_weight is None else weights
         self.pairs_ = [tuple(self.classes_[list(pair)].tolist()) for pair in pairs]
