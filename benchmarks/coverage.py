@@ -8,7 +8,7 @@ from scipy import special
 import ordinalstats as ost
 from benchmarks import _publish
 from benchmarks._settings import SHAPES, model_with_vus, samples, simulate
-from ordinalstats.inference import _limits
+from ordinalstats.inference.estimates import _limits
 
 RUNS, BOOTSTRAP_RUNS, RESAMPLES, Z = 3000, 150, 399, special.ndtri(0.975)
 SIZES = [(10,) * 2, (40,) * 2, (200,) * 2, (10,) * 3, (30,) * 3, (200,) * 3, (100, 30, 10)]
@@ -38,7 +38,7 @@ def intervals(result, sizes, rng):
     """Return each method's limits; the bootstrap ones if given a generator."""
     fit, estimate, margin = result._fit, result.estimate, Z * result.standard_error
     squares = np.array(
-        [w @ d**2 for w, d in zip(fit.study.table.weights, fit.deviations, strict=True)]
+        [w @ d**2 for w, d in zip(fit.marker.table.weights, fit.deviations, strict=True)]
     )
     found = {
         "logit-t": logit_t(estimate, squares, sizes, False),

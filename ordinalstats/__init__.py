@@ -1,15 +1,21 @@
 """ROC surfaces and the volume under them, for scores that should rank ordered classes."""
 
-from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ordinalstats import errors
-from ordinalstats.roc._curve import ROCCurve
-from ordinalstats.roc._empirical import classifier_surface, roc_surface
-from ordinalstats.roc._kendall import kendall_agreement
-from ordinalstats.roc._metrics import concordance_score, mean_pairwise_auc_score, vus_score
-from ordinalstats.roc._scorer import make_vus_scorer, vus_scorer
-from ordinalstats.roc._surface import ROCSurface
+from ordinalstats._lazy import lazy_attributes as _lazy_attributes
+from ordinalstats.roc._api import (
+    ROCCurve,
+    ROCSurface,
+    classifier_surface,
+    concordance_score,
+    kendall_agreement,
+    make_vus_scorer,
+    mean_pairwise_auc_score,
+    roc_surface,
+    vus_score,
+    vus_scorer,
+)
 
 if _TYPE_CHECKING:
     from ordinalstats import (
@@ -23,16 +29,26 @@ if _TYPE_CHECKING:
         transfer,
         trinormal,
     )
-    from ordinalstats.inference._bands import CurveBands, curve_bands
-    from ordinalstats.inference._compare import compare, compare_independent
-    from ordinalstats.inference._comparison import Comparison
-    from ordinalstats.inference._cutpoint_bootstrap import CutpointBootstrap
-    from ordinalstats.inference._cutpoints import Cutpoints, cutpoints
-    from ordinalstats.inference._estimate import Estimate, Interval
-    from ordinalstats.inference._mlr_test import MLRTest, mlr_test
-    from ordinalstats.inference._operating_region import OperatingRegion, operating_region
-    from ordinalstats.inference._region import ConfidenceRegion, confidence_region
-    from ordinalstats.inference._vus import VUSEstimate, vus
+    from ordinalstats.inference._api import (
+        Comparison,
+        ConfidenceRegion,
+        CurveBands,
+        CutpointBootstrap,
+        Cutpoints,
+        Estimate,
+        Interval,
+        MLRTest,
+        OperatingRegion,
+        VUSEstimate,
+        compare,
+        compare_independent,
+        confidence_region,
+        curve_bands,
+        cutpoints,
+        mlr_test,
+        operating_region,
+        vus,
+    )
 
 __version__ = "0.1.0"
 
@@ -77,49 +93,24 @@ __all__ = [
     "vus_scorer",
 ]
 
-# These need more than NumPy, so they load on first use.
-_SUBPACKAGES = {
-    "bounds",
-    "transfer",
-    "models",
-    "planning",
-    "plot",
-    "report",
-    "tables",
-    "rankers",
-    "trinormal",
-}
-_INFERENCE = {
-    "Estimate": "_estimate",
-    "Interval": "_estimate",
-    "vus": "_vus",
-    "VUSEstimate": "_vus",
-    "Comparison": "_comparison",
-    "compare": "_compare",
-    "compare_independent": "_compare",
-    "Cutpoints": "_cutpoints",
-    "CutpointBootstrap": "_cutpoint_bootstrap",
-    "cutpoints": "_cutpoints",
-    "ConfidenceRegion": "_region",
-    "confidence_region": "_region",
-    "CurveBands": "_bands",
-    "curve_bands": "_bands",
-    "OperatingRegion": "_operating_region",
-    "operating_region": "_operating_region",
-    "MLRTest": "_mlr_test",
-    "mlr_test": "_mlr_test",
-}
-
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-if not _TYPE_CHECKING:  # Type checkers would otherwise accept any misspelt name.
-
-    def __getattr__(name: str) -> object:
-        if name in _SUBPACKAGES:
-            return _import_module(f"{__name__}.{name}")
-        if name in _INFERENCE:
-            return getattr(_import_module(f"{__name__}.inference.{_INFERENCE[name]}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+if not _TYPE_CHECKING:  # All that is not imported above needs more than NumPy.
+    __getattr__ = _lazy_attributes(
+        __name__,
+        {"ordinalstats.inference._api": __all__},
+        subpackages=[
+            "bounds",
+            "models",
+            "planning",
+            "plot",
+            "rankers",
+            "report",
+            "tables",
+            "transfer",
+            "trinormal",
+        ],
+    )

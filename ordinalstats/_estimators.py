@@ -5,11 +5,16 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ordinalstats._inputs.column import Column, as_column, require_aligned
-from ordinalstats._inputs.labels import encode_labels
-from ordinalstats._inputs.options import as_floats, preview
-from ordinalstats._inputs.seeds import as_random_state
-from ordinalstats._inputs.weights import as_sampling_weights
+from ordinalstats._inputs import (
+    Column,
+    as_column,
+    as_floats,
+    as_random_state,
+    as_sampling_weights,
+    encode_labels,
+    preview,
+    require_aligned,
+)
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
 

@@ -6,9 +6,7 @@ from typing import Any
 from sklearn.model_selection import cross_val_predict
 
 from ordinalstats._display import warn
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.labels import encode_labels
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs import as_column, encode_labels, preview
 from ordinalstats._typing import Order
 from ordinalstats.errors import ClassOrderError, FitWarning
 

@@ -1,1 +1,73 @@
 """Input checks: the one place that decides class order, direction and missing values."""
+
+from ordinalstats._inputs.column import Column, as_column, named_columns, require_aligned
+from ordinalstats._inputs.confusion import as_confusion_matrix
+from ordinalstats._inputs.costs import as_costs, as_prevalences
+from ordinalstats._inputs.labels import (
+    MAX_CLASSES,
+    check_order,
+    class_position,
+    class_positions,
+    encode_labels,
+    factorize,
+)
+from ordinalstats._inputs.markers import Directions, as_marker_samples
+from ordinalstats._inputs.options import (
+    as_finite,
+    as_floats,
+    as_priors,
+    as_rate,
+    as_rate_pair,
+    as_rates,
+    check_choice,
+    check_integer,
+    check_n_jobs,
+    check_proportion,
+    plain,
+    preview,
+)
+from ordinalstats._inputs.sample import Cases, Sample, as_sample, as_samples, complete_rows
+from ordinalstats._inputs.scores import ScoreScale, encode_scores
+from ordinalstats._inputs.seeds import as_generator, as_random_state
+from ordinalstats._inputs.weights import as_sampling_weights, rescaled
+
+__all__ = [
+    "MAX_CLASSES",
+    "Cases",
+    "Column",
+    "Directions",
+    "Sample",
+    "ScoreScale",
+    "as_column",
+    "as_confusion_matrix",
+    "as_costs",
+    "as_finite",
+    "as_floats",
+    "as_generator",
+    "as_marker_samples",
+    "as_prevalences",
+    "as_priors",
+    "as_random_state",
+    "as_rate",
+    "as_rate_pair",
+    "as_rates",
+    "as_sample",
+    "as_samples",
+    "as_sampling_weights",
+    "check_choice",
+    "check_integer",
+    "check_n_jobs",
+    "check_order",
+    "check_proportion",
+    "class_position",
+    "class_positions",
+    "complete_rows",
+    "encode_labels",
+    "encode_scores",
+    "factorize",
+    "named_columns",
+    "plain",
+    "preview",
+    "require_aligned",
+    "rescaled",
+]

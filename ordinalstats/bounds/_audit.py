@@ -1,13 +1,12 @@
 """Every inequality of both papers, on the user's own model and rule."""
 
-from ordinalstats._inputs.options import check_integer, check_proportion
+from ordinalstats._inputs import check_integer, check_proportion
 from ordinalstats._typing import Seed
 from ordinalstats.bounds._inequality import Audit, Inequality
 from ordinalstats.bounds._joint import JointLaw
 from ordinalstats.bounds._ranking_audit import ranking_findings
 from ordinalstats.bounds._transfer_audit import transfer_findings
-from ordinalstats.models._model import Model, require_model
-from ordinalstats.models._rules import Rule
+from ordinalstats.models._api import Model, Rule, require_model
 
 
 def audit(

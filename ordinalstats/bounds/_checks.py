@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ordinalstats._inputs.options import as_floats, as_rate, check_integer, check_proportion
+from ordinalstats._inputs import as_floats, as_rate, check_integer, check_proportion
 from ordinalstats.errors import InputError
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ordinalstats import _display
-from ordinalstats.roc._approximation import error_of
+from ordinalstats.roc._api import error_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,13 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ordinalstats._inputs.seeds import as_generator
+from ordinalstats._inputs import as_generator
 from ordinalstats._typing import Array, Floats, Indices, Seed
-from ordinalstats.models._discrete import Discrete
-from ordinalstats.models._model import Model
-from ordinalstats.models._rules import Rule
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation
-from ordinalstats.roc._kendall import kendall_distance
+from ordinalstats.models._api import Discrete, Model, Rule
+from ordinalstats.roc._api import QUASI_MONTE_CARLO, Approximation, kendall_distance
 
 _SCRAMBLINGS, _POINTS = 8, 2**12
 _STUDENT_99 = 3.5  # With 7 degrees of freedom.

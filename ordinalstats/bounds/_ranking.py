@@ -8,7 +8,7 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.options import as_priors, as_rate, as_rates, check_proportion
+from ordinalstats._inputs import as_priors, as_rate, as_rates, check_proportion
 from ordinalstats._typing import Floats
 from ordinalstats.bounds._checks import non_negative
 from ordinalstats.errors import InputError

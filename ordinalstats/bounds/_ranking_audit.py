@@ -5,17 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ordinalstats._inputs.options import check_proportion
+from ordinalstats._inputs import check_proportion
 from ordinalstats._typing import Seed
 from ordinalstats.bounds import _ranking
 from ordinalstats.bounds._inequality import Inequality, compare_sides
 from ordinalstats.bounds._joint import JointLaw
 from ordinalstats.errors import InputError
-from ordinalstats.models._discrete import Discrete
-from ordinalstats.models._model import Model, require_model
-from ordinalstats.models._rules import Rule
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation, error_of, shortfall
-from ordinalstats.roc._surface import ROCSurface
+from ordinalstats.models._api import Discrete, Model, Rule, require_model
+from ordinalstats.roc._api import QUASI_MONTE_CARLO, Approximation, ROCSurface, error_of, shortfall
 
 # An inequality, or the name of one and why it does not apply.
 Finding = Inequality | tuple[str, str]

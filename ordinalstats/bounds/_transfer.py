@@ -8,7 +8,7 @@ from collections.abc import Callable
 from math import log, sqrt
 from typing import Any
 
-from ordinalstats._inputs.options import as_rate, check_proportion
+from ordinalstats._inputs import as_rate, check_proportion
 from ordinalstats.bounds._checks import scaled_regret, size_and_risk
 from ordinalstats.errors import InputError
 

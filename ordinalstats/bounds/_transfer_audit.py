@@ -10,11 +10,8 @@ from ordinalstats.bounds import _transfer
 from ordinalstats.bounds._inequality import Inequality, compare_sides
 from ordinalstats.bounds._joint import JointLaw
 from ordinalstats.bounds._ranking_audit import Finding
-from ordinalstats.roc._approximation import Approximation, error_of
-from ordinalstats.roc._surface import ROCSurface
-from ordinalstats.transfer._calibration import calibrate
-from ordinalstats.transfer._population import Population
-from ordinalstats.transfer._threshold import optimal_threshold
+from ordinalstats.roc._api import Approximation, ROCSurface, error_of
+from ordinalstats.transfer._api import Population, calibrate, optimal_threshold
 
 _NAMES = ["NA-T1", "NA-T2", "NA-L11", "NA-T4", "NA-T14", "NA-T6", "NA-T16"]
 

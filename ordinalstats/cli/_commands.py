@@ -17,9 +17,7 @@ from ordinalstats.cli._options import (
 )
 from ordinalstats.cli._output import print_notes, print_summaries
 from ordinalstats.errors import InputError
-from ordinalstats.report._data import StudyData
-from ordinalstats.report._export import as_csv, require_writable, write_files
-from ordinalstats.report._summary import summarise
+from ordinalstats.report._api import StudyData, as_csv, require_writable, summarise, write_files
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
@@ -111,7 +109,7 @@ def report(
     require_writable([output], source_path(given["file"]))
     data, notes = read_study(given)
     print_notes(notes)
-    from ordinalstats.report._report import build
+    from ordinalstats.report._api import build
 
     settings = {
         name: given[name]
@@ -145,7 +143,7 @@ def demo(wants_json: bool, output: Path) -> None:
     """Analyse real survey data and write its report, with no download."""
     from statsmodels.datasets import anes96
 
-    from ordinalstats.report._report import build
+    from ordinalstats.report._api import build
 
     survey, order = anes96.load_pandas().data, ["Democrat", "Independent", "Republican"]
     party = [order[(code >= 2) + (code >= 5)] for code in survey["PID"]]

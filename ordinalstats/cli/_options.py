@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ordinalstats._inputs.options import check_proportion, preview
+from ordinalstats._inputs import check_proportion, preview
 from ordinalstats.cli._output import print_notes
 from ordinalstats.errors import InputError
-from ordinalstats.report._data import StudyData
+from ordinalstats.report._api import StudyData
 
 if TYPE_CHECKING:
-    from ordinalstats.tables._table import Table
+    from ordinalstats.tables._api import Table
 
 _READING = ("sheet", "encoding", "separator", "decimal", "header_row", "missing")
 _DESIGN = {"counts": "counts", "weight": "sample_weight", "cluster": "cluster"}
@@ -81,7 +81,7 @@ def source_path(file: Path) -> Path:
 
 def read_study(given: dict[str, Any]) -> tuple[StudyData, list[str]]:
     """Read the file; return the study, and what was decided on the way."""
-    from ordinalstats.tables._read import read_table
+    from ordinalstats.tables._api import read_table
 
     check_proportion("--confidence-level", given["confidence_level"])
     order, roles = (

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from ordinalstats import _display
-from ordinalstats.report._export import as_json
-from ordinalstats.report._summary import MarkerSummary, document
+from ordinalstats.report._api import MarkerSummary, as_json, document
 
 
 def print_summaries(markers: Sequence[MarkerSummary], wants_json: bool) -> None:

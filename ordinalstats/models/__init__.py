@@ -10,7 +10,7 @@ from ordinalstats.models._model import Model
 from ordinalstats.models._orderings import Ordering
 from ordinalstats.models._univariate import Univariate
 from ordinalstats.models._verdicts import MLRCheck, NoiseCondition, OptimalityCheck, Witness
-from ordinalstats.roc._approximation import Approximation
+from ordinalstats.roc._api import Approximation
 
 __all__ = [
     "Approximation",

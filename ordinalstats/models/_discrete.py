@@ -9,11 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.labels import class_positions
-from ordinalstats._inputs.options import preview
-from ordinalstats._inputs.sample import complete_rows
-from ordinalstats._inputs.scores import encode_scores
+from ordinalstats._inputs import as_column, class_positions, complete_rows, encode_scores, preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._mlr import as_table, chain_ranks, check_mlr, comparable_logs
@@ -22,8 +18,7 @@ from ordinalstats.models._numerics.finite import FiniteLaws
 from ordinalstats.models._orderings import MAX_POINTS, Ordering, search_orderings
 from ordinalstats.models._rules import Rule
 from ordinalstats.models._verdicts import MLRCheck
-from ordinalstats.roc._laws import ScoreLaws
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.roc._api import ScoreLaws, ScoreTable
 
 
 class Discrete(Model):

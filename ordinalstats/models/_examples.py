@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs import preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._discrete import Discrete
@@ -18,7 +18,7 @@ from ordinalstats.models._numerics.scipy_laws import ScipyLaw
 from ordinalstats.models._numerics.tilted import tilt
 from ordinalstats.models._rules import Rule, as_coefficients
 from ordinalstats.models._verdicts import MLRCheck
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 
 def gaussian_square(priors: ArrayLike | None = None) -> Model:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from ordinalstats._inputs.options import as_finite, check_integer, preview
+from ordinalstats._inputs import as_finite, check_integer, preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._line import LineModel
@@ -19,7 +19,7 @@ from ordinalstats.models._numerics.scipy_laws import as_law
 from ordinalstats.models._numerics.tilted import tilt
 from ordinalstats.models._rules import evaluate
 from ordinalstats.models._verdicts import MLRCheck
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 
 class ExponentialFamily(LineModel):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ordinalstats._inputs.options import as_finite
+from ordinalstats._inputs import as_finite
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._line import LineModel
@@ -21,7 +21,7 @@ from ordinalstats.models._quadratic import (
 )
 from ordinalstats.models._rules import Rule, as_coefficients
 from ordinalstats.models._verdicts import MLRCheck, Witness
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 
 class Gaussian(Model):

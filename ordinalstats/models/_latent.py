@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from ordinalstats._inputs.options import as_finite, preview
+from ordinalstats._inputs import as_finite, preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._line import LineModel

@@ -18,7 +18,7 @@ from ordinalstats.models._numerics.laws import Atomic, Law
 from ordinalstats.models._numerics.pushforward import dense_grid, laws_of_function, laws_of_x
 from ordinalstats.models._rules import Rule, as_coefficients
 from ordinalstats.models._verdicts import MLRCheck
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 _LOG_RATIO_NOISE = 1e-11
 

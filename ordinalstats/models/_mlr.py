@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.options import as_finite, preview
+from ordinalstats._inputs import as_finite, preview
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
 from ordinalstats.models._verdicts import MLRCheck, Witness

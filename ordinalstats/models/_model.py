@@ -11,26 +11,25 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ordinalstats import _display
-from ordinalstats._inputs.labels import MAX_CLASSES, class_position, class_positions
-from ordinalstats._inputs.options import (
+from ordinalstats._inputs import (
+    MAX_CLASSES,
+    ScoreScale,
     as_finite,
+    as_generator,
     as_priors,
     check_integer,
     check_proportion,
+    class_position,
+    class_positions,
     preview,
 )
-from ordinalstats._inputs.scores import ScoreScale
-from ordinalstats._inputs.seeds import as_generator
 from ordinalstats._typing import Array, Floats, Indices, Seed
 from ordinalstats.errors import InputError, NoOptimalRuleError
 from ordinalstats.models import _noise, _optimality
 from ordinalstats.models._numerics.finite import SampledLaws
 from ordinalstats.models._rules import Rule, as_function
 from ordinalstats.models._verdicts import MLRCheck, NoiseCondition, OptimalityCheck
-from ordinalstats.roc._approximation import shortfall
-from ordinalstats.roc._laws import ScoreLaws
-from ordinalstats.roc._surface import ROCSurface
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.roc._api import ROCSurface, ScoreLaws, ScoreTable, shortfall
 
 _SCRAMBLINGS = 16
 _DEFAULT_POINTS = 2**18

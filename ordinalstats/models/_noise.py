@@ -10,7 +10,7 @@ from scipy import special
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 from ordinalstats.models._verdicts import NoiseCondition
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 _STEP = 0.05  # In log r.
 _SLOPE_SPAN = 40

@@ -13,7 +13,7 @@ from ordinalstats.models._numerics.continuous import affine
 from ordinalstats.models._numerics.finite import FiniteLaws
 from ordinalstats.models._numerics.laws import Law, Normal
 from ordinalstats.models._numerics.pushforward import laws_of_function, laws_of_x
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 ROUNDING = 1e-11
 _MOST_ROUNDING = 5e-6

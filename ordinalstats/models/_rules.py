@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.options import as_finite, preview
+from ordinalstats._inputs import as_finite, preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 

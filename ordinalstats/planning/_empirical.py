@@ -7,16 +7,14 @@ from math import factorial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.options import preview
-from ordinalstats._inputs.sample import as_samples
-from ordinalstats._inputs.seeds import as_generator
+from ordinalstats._inputs import as_generator, as_samples, preview
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.models import Model
-from ordinalstats.models._rules import Rule
+from ordinalstats.models._api import Rule
 from ordinalstats.planning._forecasts import Empirical, Paired
 from ordinalstats.planning._plan import Plan
-from ordinalstats.roc._chain import link_classes, placements
+from ordinalstats.roc._api import link_classes, placements
 
 _POINTS = 2**16
 

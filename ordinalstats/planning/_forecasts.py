@@ -9,11 +9,8 @@ import numpy as np
 from scipy import optimize, special
 
 from ordinalstats._typing import Floats
-from ordinalstats.inference._design import Spread
-from ordinalstats.inference._limits import AutoLimits, Limits, student_quantile
-from ordinalstats.trinormal._estimate import probit_limits
-from ordinalstats.trinormal._moments import welch
-from ordinalstats.trinormal._volume import normal_density
+from ordinalstats.inference._api import AutoLimits, Limits, Uncertainty, student_quantile
+from ordinalstats.trinormal._api import normal_density, probit_limits, welch
 
 _QUANTILES = (np.arange(24) + 0.5) / 24
 _EDGE = 1e-12
@@ -155,14 +152,14 @@ class Empirical(Probit):
             tops = np.array([np.interp(n / (n + 1), mass, values) for (values, mass), n in pairs])
         limits = AutoLimits(
             estimate=estimate,
-            spread=Spread(
+            spread=Uncertainty(
                 deviation=self.error_at(estimate, sizes),
                 degrees_of_freedom=self.freedom(sizes),
                 sizes=sizes,
             ),
             is_product=n_classes > 2,
-            at_stake=np.full(n_classes, estimate),
-            to_gain=np.maximum(tops - self.value, 0) * (1 - estimate) / (1 - self.value),
+            largest_loss=np.full(n_classes, estimate),
+            largest_gain=np.maximum(tops - self.value, 0) * (1 - estimate) / (1 - self.value),
         )
         return limits(z)
 

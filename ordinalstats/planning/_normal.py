@@ -6,16 +6,18 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.costs import as_costs, as_prevalences
-from ordinalstats._inputs.options import as_finite, check_choice, preview
+from ordinalstats._inputs import as_costs, as_finite, as_prevalences, check_choice, preview
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.planning._forecasts import Forecast, Probit, Wald
 from ordinalstats.planning._plan import Plan
-from ordinalstats.trinormal._estimate import Method
-from ordinalstats.trinormal._moments import class_variances
-from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
-from ordinalstats.trinormal._volume import volume
+from ordinalstats.trinormal._api import (
+    Method,
+    class_variances,
+    minimise_loss,
+    volume,
+    youden_losses,
+)
 
 Quantity = Literal["vus", "youden", "threshold"]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_finite, check_choice, check_proportion, preview
+from ordinalstats._inputs import as_finite, check_choice, check_proportion, preview
 from ordinalstats._typing import Alternative, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.planning._forecasts import Forecast

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from matplotlib.axes import Axes
 
-from ordinalstats._inputs.options import check_choice
+from ordinalstats._inputs import check_choice
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 from ordinalstats.plot._style import (
@@ -18,8 +18,7 @@ from ordinalstats.plot._style import (
     literal,
     require_result,
 )
-from ordinalstats.roc._curve import ROCCurve
-from ordinalstats.roc._surface import ROCSurface
+from ordinalstats.roc._api import ROCCurve, ROCSurface
 
 Pairs = Literal["auto", "all", "adjacent"] | Sequence[tuple[Hashable, Hashable]]
 

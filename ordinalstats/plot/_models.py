@@ -4,10 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.options import as_finite, check_integer
+from ordinalstats._inputs import as_finite, check_integer
 from ordinalstats.errors import InputError
-from ordinalstats.models._model import Model
-from ordinalstats.models._rules import Rule, as_function
+from ordinalstats.models._api import Model, Rule, as_function
 from ordinalstats.plot._style import (
     COLORMAP,
     REFERENCE_LINE,

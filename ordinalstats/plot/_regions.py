@@ -5,12 +5,10 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_rates
+from ordinalstats._inputs import as_rates
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
-from ordinalstats.inference._bands import CurveBands
-from ordinalstats.inference._operating_region import OperatingRegion
-from ordinalstats.inference._region import ConfidenceRegion
+from ordinalstats.inference._api import ConfidenceRegion, CurveBands, OperatingRegion
 from ordinalstats.plot._curves import Pairs, choose_pairs, pairwise_curves
 from ordinalstats.plot._style import (
     add_legend,

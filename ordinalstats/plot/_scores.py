@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.sample import as_sample
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import ScoreScale, as_sample
 from ordinalstats._typing import Floats, NanPolicy, Order
 from ordinalstats.plot._style import get_axes, literal, ordered_colors
 

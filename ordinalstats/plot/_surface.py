@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import check_integer
+from ordinalstats._inputs import check_integer
 from ordinalstats._typing import Floats
 from ordinalstats.plot._style import COLORMAP, get_axes, rate_label, require_result
-from ordinalstats.roc._surface import ROCSurface, require_three_classes
+from ordinalstats.roc._api import ROCSurface, require_three_classes
 
 
 def surface(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 121) -> Axes:

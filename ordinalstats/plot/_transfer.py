@@ -4,12 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.options import as_rates, check_integer
+from ordinalstats._inputs import as_rates, check_integer
 from ordinalstats._typing import NanPolicy, Order
 from ordinalstats.plot._style import REFERENCE_LINE, get_axes, line_styles, literal, require_result
-from ordinalstats.transfer._calibration import fit_calibration
-from ordinalstats.transfer._cost_curve import CostCurve
-from ordinalstats.transfer._masses import JointMasses
+from ordinalstats.transfer._api import CostCurve, JointMasses, fit_calibration
 
 
 def cost_curve(curve: CostCurve, *, label: str = "Score", ax: Axes | None = None) -> Axes:

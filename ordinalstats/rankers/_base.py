@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._estimators import read_labels
-from ordinalstats._inputs.column import as_column
+from ordinalstats._inputs import as_column
 from ordinalstats._typing import Floats, Indices, Order
-from ordinalstats.roc._metrics import vus_score
+from ordinalstats.roc._api import vus_score
 
 
 class Ranker(BaseEstimator, ABC):

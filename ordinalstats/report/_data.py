@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ordinalstats._inputs.sample import Sample, as_samples
+from ordinalstats._inputs import Sample, as_samples
 from ordinalstats._typing import Direction, Order
 from ordinalstats.errors import InputError
 

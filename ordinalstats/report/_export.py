@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from ordinalstats._inputs.options import plain
+from ordinalstats._inputs import plain
 from ordinalstats.errors import InputError
 
 

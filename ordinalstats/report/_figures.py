@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from ordinalstats import _display, plot
 from ordinalstats.errors import InputError
-from ordinalstats.plot._style import line_styles, literal
+from ordinalstats.plot._api import line_styles, literal
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import MarkerFindings
 from ordinalstats.report._markup import Markup, tag

@@ -10,17 +10,22 @@ import numpy as np
 import pandas as pd
 
 from ordinalstats.errors import InputError, OrdinalStatsWarning
-from ordinalstats.inference._bands import CurveBands, curve_bands
-from ordinalstats.inference._compare import compare
-from ordinalstats.inference._comparison import Comparison
-from ordinalstats.inference._cutpoint_bootstrap import CutpointBootstrap
-from ordinalstats.inference._cutpoints import Cutpoints, cutpoints
-from ordinalstats.inference._mlr_test import MLRTest, mlr_test
-from ordinalstats.inference._region import ConfidenceRegion, confidence_region
+from ordinalstats.inference._api import (
+    Comparison,
+    ConfidenceRegion,
+    CurveBands,
+    CutpointBootstrap,
+    Cutpoints,
+    MLRTest,
+    compare,
+    confidence_region,
+    curve_bands,
+    cutpoints,
+    mlr_test,
+)
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._summary import MarkerSummary
-from ordinalstats.roc._empirical import sample_surface
-from ordinalstats.roc._surface import ROCSurface
+from ordinalstats.roc._api import ROCSurface, sample_surface
 
 T = TypeVar("T")
 MOST_CLASSES_WITH_BANDS = 5  # More bands hide each other.
@@ -106,7 +111,7 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
         notes.append("The test of the order is left out: it takes no sampling weights or clusters.")
     return MarkerFindings(
         summary=summary,
-        surface=sample_surface(data.sample(summary.name), result._fit.study.table),
+        surface=sample_surface(data.sample(summary.name), result._fit.marker.table),
         adjacent_intervals=[
             attempt("", partial(adjacent, pair), []) for pair in summary.adjacent_aucs
         ],

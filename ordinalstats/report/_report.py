@@ -11,12 +11,16 @@ from typing import Any
 import pandas as pd
 
 from ordinalstats import _display
-from ordinalstats._inputs.column import named_columns
-from ordinalstats._inputs.options import check_choice, check_integer, check_proportion, preview
+from ordinalstats._inputs import (
+    check_choice,
+    check_integer,
+    check_proportion,
+    named_columns,
+    preview,
+)
 from ordinalstats._typing import Order
 from ordinalstats.errors import InputError
-from ordinalstats.inference._bootstrap_limits import require_enough_resamples
-from ordinalstats.inference._comparison import Comparison
+from ordinalstats.inference._api import Comparison, require_enough_resamples
 from ordinalstats.report import _figures, _markup, _sections, _wording
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._export import as_csv, as_json, write_files

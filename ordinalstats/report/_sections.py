@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._display import chain, number, percent, pvalue
-from ordinalstats.inference._comparison import Comparison
-from ordinalstats.inference._cutpoints import Cutpoints
+from ordinalstats.inference._api import Comparison, Cutpoints
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import Combination, MarkerFindings
 from ordinalstats.report._markup import Markup, figure, notes, table, tag
@@ -243,7 +242,7 @@ def _cutpoints(marker: MarkerFindings) -> Markup | None:
 
 def _short_threshold(cuts: Cutpoints, k: int) -> str:
     """Write a threshold with as few digits as leave every case in its class."""
-    threshold, levels = cuts.thresholds[k], cuts._study.table.pooled_levels
+    threshold, levels = cuts.thresholds[k], cuts._marker.table.pooled_levels
     if cuts._scale.values is not None:
         return str(threshold)
     texts = [f"{float(f'{threshold:.{digits}g}'):.{max(digits, 9)}g}" for digits in range(3, 18)]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ordinalstats.inference._estimate import Interval
-from ordinalstats.inference._vus import VUSEstimate, estimate_vus
+from ordinalstats.inference._api import Interval, VUSEstimate, estimate_vus
 from ordinalstats.report._data import StudyData
 
 
@@ -57,7 +56,7 @@ def summarise(data: StudyData, confidence_level: float) -> list[MarkerSummary]:
     for name in data.markers:
         result = estimate_vus(data.sample(name))
         table, has_error, notes = (
-            result._fit.study.table,
+            result._fit.marker.table,
             result.standard_error is not None,
             [data.hint(note, name) for note in result.notes],
         )

@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import version
 
 from ordinalstats import _display
-from ordinalstats.inference._mlr_test import MLRTest
+from ordinalstats.inference._api import MLRTest
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import MOST_CLASSES_WITH_BANDS
 

@@ -20,7 +20,7 @@ from ordinalstats._typing import Array, Indices
 
 
 @dataclass(frozen=True, eq=False)
-class Link:
+class Alignment:
     """Where the levels of a class fall among those of the class before it."""
 
     n_below: Indices  # For each level, how many previous levels lie strictly below.
@@ -28,18 +28,18 @@ class Link:
     n_previous: int
 
     @classmethod
-    def between(cls, previous: Array, levels: Array) -> "Link":
+    def between(cls, previous: Array, levels: Array) -> "Alignment":
         """Align two sorted arrays of distinct scores."""
         n_below = np.searchsorted(previous, levels)
         tied = np.flatnonzero(previous.take(n_below, mode="clip") == levels)
         return cls(n_below, tied, len(previous))
 
-    def mirrored(self) -> "Link":
+    def mirrored(self) -> "Alignment":
         """Return the link that holds when both classes and scores are reversed."""
         n_levels = len(self.n_below)
         n_at_most = np.bincount(self.n_below, minlength=self.n_previous + 1)[:-1].cumsum()
         tied = self.n_previous - 1 - self.n_below[self.tied]
-        return Link(n_levels - n_at_most[::-1], tied[::-1], n_levels)
+        return Alignment(n_levels - n_at_most[::-1], tied[::-1], n_levels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +62,19 @@ class _Reach:
         return _Reach(self.constant[..., ::-1], [(last - at, c) for at, c in self.powers])
 
 
-def link_classes(levels: Sequence[Array]) -> list[Link]:
+def link_classes(levels: Sequence[Array]) -> list[Alignment]:
     """Align each class with the one before it."""
-    return [Link.between(previous, current) for previous, current in pairwise(levels)]
+    return [Alignment.between(previous, current) for previous, current in pairwise(levels)]
 
 
-def ordered_mass(links: Sequence[Link], weights: Sequence[Array]) -> Array:
+def ordered_mass(links: Sequence[Alignment], weights: Sequence[Array]) -> Array:
     """Return the VUS, with the leading axes of the weights."""
     for reach in _sweep(links, weights):  # noqa: B007 - only the last class's is wanted.
         pass
     return weighted_mean(reach.averaged(), weights[-1])
 
 
-def placements(links: Sequence[Link], weights: Sequence[Array]) -> list[Array]:
+def placements(links: Sequence[Alignment], weights: Sequence[Array]) -> list[Array]:
     """Return, for each class and level, the VUS with that class's case held at the level."""
     from_below = list(_sweep(links, weights))
     mirrored = [link.mirrored() for link in reversed(links)]
@@ -95,7 +95,7 @@ def running_total(weights: Array) -> Array:
     return totals
 
 
-def _sweep(links: Sequence[Link], weights: Sequence[Array]) -> Iterator[_Reach]:
+def _sweep(links: Sequence[Alignment], weights: Sequence[Array]) -> Iterator[_Reach]:
     reach = _Reach(np.broadcast_to(np.ones(1, weights[0].dtype), weights[0].shape), [])
     yield reach
     for link, previous in zip(links, weights[:-1], strict=True):
@@ -110,7 +110,7 @@ def _sweep(links: Sequence[Link], weights: Sequence[Array]) -> Iterator[_Reach]:
         yield reach
 
 
-def _extend_ties(reach: _Reach, link: Link, mass: Array) -> list[tuple[Indices, Array]]:
+def _extend_ties(reach: _Reach, link: Alignment, mass: Array) -> list[tuple[Indices, Array]]:
     """Integrate the previous class's polynomials on the levels that both classes share."""
     partners = link.n_below[link.tied]
     powers = [(link.tied, reach.constant[..., partners] * mass[..., partners])]

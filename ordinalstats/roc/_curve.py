@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_rates
+from ordinalstats._inputs import as_rates
 from ordinalstats._typing import Array, Floats
 from ordinalstats.roc._laws import ScoreLaws
 

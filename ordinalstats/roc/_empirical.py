@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.confusion import as_confusion_matrix
-from ordinalstats._inputs.sample import Sample, as_sample
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import Sample, ScoreScale, as_confusion_matrix, as_sample
 from ordinalstats._typing import Direction, NanPolicy, Order
 from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._surface import ROCSurface

@@ -3,10 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.column import as_column, require_aligned
-from ordinalstats._inputs.sample import complete_rows
-from ordinalstats._inputs.scores import encode_scores
-from ordinalstats._inputs.weights import as_sampling_weights
+from ordinalstats._inputs import (
+    as_column,
+    as_sampling_weights,
+    complete_rows,
+    encode_scores,
+    require_aligned,
+)
 from ordinalstats._typing import Array, Floats, Indices, NanPolicy
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.roc._chain import running_total

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.sample import as_sample
+from ordinalstats._inputs import as_sample
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.roc._table import ScoreTable
 

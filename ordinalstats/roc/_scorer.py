@@ -6,10 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.labels import check_order, class_position, encode_labels
-from ordinalstats._inputs.options import preview
-from ordinalstats._inputs.sample import complete_rows
+from ordinalstats._inputs import (
+    as_column,
+    check_order,
+    class_position,
+    complete_rows,
+    encode_labels,
+    preview,
+)
 from ordinalstats._typing import Array, Order
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.roc._metrics import vus_score

@@ -11,9 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.labels import class_position, class_positions
-from ordinalstats._inputs.options import as_priors, as_rate, as_rate_pair, preview
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import (
+    ScoreScale,
+    as_priors,
+    as_rate,
+    as_rate_pair,
+    class_position,
+    class_positions,
+    preview,
+)
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.roc._approximation import error_of

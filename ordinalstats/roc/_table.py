@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ordinalstats._inputs.sample import Sample
+from ordinalstats._inputs import Sample
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.roc._chain import (
-    Link,
+    Alignment,
     link_classes,
     ordered_mass,
     running_total,
@@ -47,7 +47,7 @@ class ScoreTable(ScoreLaws):
         return cls([levels[row > 0] for row in merged], [row[row > 0] for row in merged])
 
     @cached_property
-    def links(self) -> list[Link]:
+    def links(self) -> list[Alignment]:
         """Return the alignment of neighbouring classes."""
         return link_classes(self.levels)
 

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs.labels import MAX_CLASSES
-from ordinalstats._inputs.options import plain, preview
+from ordinalstats._inputs import MAX_CLASSES, plain, preview
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.tables._grid import fold, tidy
 from ordinalstats.tables._numbers import (

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import MAX_BYTES, MAX_CELLS, Grid, fold, require_size, tidy
 from ordinalstats.tables._layout import (

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import fold
 from ordinalstats.tables._numbers import DASHES, MISSING, is_number

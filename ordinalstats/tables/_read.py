@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-from ordinalstats._inputs.options import check_choice, check_integer
+from ordinalstats._inputs import check_choice, check_integer
 from ordinalstats.errors import InputError
 from ordinalstats.tables import _formats
 from ordinalstats.tables._grid import MAX_BYTES, MAX_COLUMNS, Grid, require_size

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
-from ordinalstats._inputs.labels import check_order
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs import check_order, preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._column import Cells
 from ordinalstats.tables._grid import Grid, fold, tidy

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import ScoreScale
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.transfer._masses import JointMasses
 from ordinalstats.transfer._result import TransferResult

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import as_rates
+from ordinalstats._inputs import as_rates
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.roc._chain import running_total
-from ordinalstats.roc._curve import unwrap
+from ordinalstats.roc._api import running_total, unwrap
 from ordinalstats.transfer._masses import JointMasses
 from ordinalstats.transfer._result import TransferResult
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ordinalstats._typing import Floats
-from ordinalstats.models._numerics import panels
-from ordinalstats.models._numerics.finite import SampledLaws
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation
-from ordinalstats.roc._laws import ScoreLaws
-from ordinalstats.roc._surface import ROCSurface
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.models._api import SampledLaws, panels
+from ordinalstats.roc._api import (
+    QUASI_MONTE_CARLO,
+    Approximation,
+    ROCSurface,
+    ScoreLaws,
+    ScoreTable,
+)
 from ordinalstats.transfer._masses import JointMasses
 
 _CELL_MASS = 1e-4

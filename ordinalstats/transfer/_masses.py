@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from ordinalstats._inputs.options import preview
-from ordinalstats._inputs.sample import as_sample
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import ScoreScale, as_sample, preview
 from ordinalstats._typing import Floats, Indices
 from ordinalstats.errors import ClassOrderError
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.roc._api import ScoreTable
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

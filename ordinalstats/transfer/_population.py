@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import check_proportion
+from ordinalstats._inputs import check_proportion
 from ordinalstats._typing import Floats, Seed
 from ordinalstats.errors import InputError
-from ordinalstats.models._model import Model, require_model
-from ordinalstats.models._rules import Rule, evaluate
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation, shortfall
-from ordinalstats.roc._surface import ROCSurface
+from ordinalstats.models._api import Model, Rule, evaluate, require_model
+from ordinalstats.roc._api import QUASI_MONTE_CARLO, Approximation, ROCSurface, shortfall
 from ordinalstats.transfer._calibration import Calibration, fit_calibration
 from ordinalstats.transfer._cost_curve import CostCurve, lower_envelope
 from ordinalstats.transfer._discretise import Discretised

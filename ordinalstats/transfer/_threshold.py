@@ -7,12 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.options import check_proportion
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import ScoreScale, as_column, check_proportion
 from ordinalstats._typing import Array, Direction, NanPolicy, Order
-from ordinalstats.roc._cuts import cheapest_cuts, class_rates, cut_keys
-from ordinalstats.roc._table import cumulative_mass
+from ordinalstats.roc._api import cheapest_cuts, class_rates, cumulative_mass, cut_keys
 from ordinalstats.transfer._masses import JointMasses
 from ordinalstats.transfer._result import TransferResult
 

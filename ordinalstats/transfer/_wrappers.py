@@ -16,12 +16,11 @@ from ordinalstats._estimators import (
     read_labels,
     take_rows,
 )
-from ordinalstats._inputs.column import as_column
-from ordinalstats._inputs.options import check_proportion, preview
+from ordinalstats._inputs import as_column, check_proportion, preview
 from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats._typing import Array, Floats, Indices, Mask, Order
 from ordinalstats.errors import ClassOrderError, DegenerateDataError
-from ordinalstats.roc._scorer import declared_order, ranking_scores
+from ordinalstats.roc._api import declared_order, ranking_scores
 from ordinalstats.transfer._calibration import calibrate_ordinal
 from ordinalstats.transfer._masses import require_two_classes
 from ordinalstats.transfer._threshold import optimal_threshold

@@ -8,12 +8,10 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs.markers import Directions, as_marker_samples
-from ordinalstats._inputs.options import check_choice, preview
+from ordinalstats._inputs import Directions, as_marker_samples, check_choice, preview
 from ordinalstats._typing import Alternative, NanPolicy, Order
 from ordinalstats.errors import InputError
-from ordinalstats.inference._cautions import announce
-from ordinalstats.inference._comparison import Comparison, build_comparison, check_options
+from ordinalstats.inference._api import Comparison, announce, build_comparison, check_options
 from ordinalstats.trinormal._estimate import Method
 from ordinalstats.trinormal._fit import Fit, fit_sample
 from ordinalstats.trinormal._moments import welch

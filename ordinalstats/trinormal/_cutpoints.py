@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ordinalstats import _display
-from ordinalstats._inputs.costs import as_costs, as_prevalences
-from ordinalstats._inputs.options import check_choice, preview
+from ordinalstats._inputs import as_costs, as_prevalences, check_choice, preview
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.trinormal._estimate import Estimate

@@ -7,12 +7,10 @@ from typing import Literal, get_args
 from scipy import special
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import check_choice, check_proportion
+from ordinalstats._inputs import check_choice, check_proportion
 from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataWarning
-from ordinalstats.inference import _limits
-from ordinalstats.inference._base_estimate import BaseEstimate
-from ordinalstats.inference._estimate import Interval
+from ordinalstats.inference._api import BaseEstimate, Interval, _limits
 from ordinalstats.trinormal._moments import Moments
 from ordinalstats.trinormal._volume import normal_density
 

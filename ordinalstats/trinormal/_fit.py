@@ -9,17 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ordinalstats._inputs.options import as_rate
-from ordinalstats._inputs.sample import Sample, as_sample
-from ordinalstats._inputs.scores import ScoreScale
+from ordinalstats._inputs import Sample, ScoreScale, as_rate, as_sample
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.errors import InputError
-from ordinalstats.inference._cautions import announce
+from ordinalstats.inference._api import announce
 from ordinalstats.models import Gaussian
-from ordinalstats.models._numerics.continuous import Rescaled
-from ordinalstats.roc._hints import reversal_hint
-from ordinalstats.roc._surface import ROCSurface, require_three_classes
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.models._api import Rescaled
+from ordinalstats.roc._api import ROCSurface, ScoreTable, require_three_classes, reversal_hint
 from ordinalstats.trinormal._cutpoints import Cutpoints, find_cutpoints
 from ordinalstats.trinormal._estimate import Estimate, Functional, Method, ProbitLimits
 from ordinalstats.trinormal._moments import Moments, fit_moments

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.options import as_finite, check_integer, preview
-from ordinalstats._inputs.sample import Sample
+from ordinalstats._inputs import Sample, as_finite, check_integer, preview
 from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.trinormal._box_cox import LARGEST_POWER, STEP, Likelihood, Transform

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, special
 
 from ordinalstats import _display
-from ordinalstats._inputs.options import check_choice
+from ordinalstats._inputs import check_choice
 from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
 from ordinalstats.trinormal._estimate import Method

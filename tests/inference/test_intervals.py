@@ -10,8 +10,8 @@ from scipy import stats
 
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataWarning
-from ordinalstats.inference import _resampling
-from ordinalstats.inference._linearised import Linearised
+from ordinalstats.inference.design import _resampling
+from ordinalstats.inference.ranks._linearised import Linearised
 from tests import oracles
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinalstats.errors.ReversedScoreWarning")
@@ -97,7 +97,7 @@ def test_studentized_matches_refitting_resamples(options):
         if options:
             drawn = [
                 np.flatnonzero(c == CLUSTERS)
-                for c in rng.choice(np.unique(CLUSTERS), result._fit.study.design.n_clusters)
+                for c in rng.choice(np.unique(CLUSTERS), result._fit.marker.design.n_clusters)
             ]
             rows = np.concatenate(drawn)
             redrawn = {
@@ -216,7 +216,7 @@ def test_too_few_resamples_for_the_level_are_refused():
 @given(oracles.tied_classes(3, 3, min_size=2, max_size=12, top=40))
 def test_merging_runs_changes_no_statistic(classes):
     result = ost.vus(*oracles.stack(classes))
-    merged = result._fit.study.with_runs_merged()
+    merged = result._fit.marker.with_runs_merged()
     for each in [result, result.concordance(), result.partial_vus(0.23, 0.11)]:
         fit = Linearised.of(replace(each._fit.statistic, table=merged.table), merged)
         assert (fit.estimate, fit.standard_error) == approx((each.estimate, each.standard_error))

@@ -14,7 +14,7 @@ from ordinalstats.errors import (
     MissingValueError,
     ReversedScoreWarning,
 )
-from ordinalstats.inference._mlr_scan import Scan, bin_edges
+from ordinalstats.inference.mlr._scan import Scan, bin_edges
 from ordinalstats.models import Gaussian, Univariate
 
 CROSSING = Gaussian([0, 1, 2], [1, 1, 9])

@@ -5,8 +5,8 @@ import pytest
 
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataWarning, InputError, ReversedScoreWarning
-from ordinalstats.inference import _margins
-from ordinalstats.inference._shifts import surface_shift
+from ordinalstats.inference.regions import _margins
+from ordinalstats.inference.regions._shifts import surface_shift
 from ordinalstats.models import Gaussian
 
 GRID = (np.arange(500) + 0.5) / 500

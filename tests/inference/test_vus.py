@@ -7,7 +7,7 @@ from pytest import approx
 
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, ReversedScoreWarning
-from ordinalstats.inference import _unbiased
+from ordinalstats.inference.ranks import _unbiased
 from tests import oracles, studies
 
 quiet = pytest.mark.filterwarnings("ignore::ordinalstats.errors.OrdinalStatsWarning")

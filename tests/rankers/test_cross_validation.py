@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import ordinalstats as ost
 from ordinalstats import rankers
-from ordinalstats.rankers._folds import held_out_rows
+from ordinalstats.rankers.meta._folds import held_out_rows
 
 
 class FirstColumn(BaseEstimator):

@@ -4,7 +4,7 @@ from scipy.special import expit
 
 import ordinalstats as ost
 from ordinalstats.rankers import PairwiseLogistic
-from ordinalstats.rankers._pairwise_logistic import logistic_loss
+from ordinalstats.rankers.linear._pairwise_logistic import logistic_loss
 from tests.rankers.all_pairs import CoefficientContract, all_pairs, tied_data
 
 

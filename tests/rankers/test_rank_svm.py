@@ -4,7 +4,7 @@ from sklearn.svm import LinearSVC
 
 import ordinalstats as ost
 from ordinalstats.rankers import RankSVM
-from ordinalstats.rankers._rank_svm import squared_hinge_loss
+from ordinalstats.rankers.linear._rank_svm import squared_hinge_loss
 from tests.rankers.all_pairs import CoefficientContract, all_pairs, tied_data
 
 

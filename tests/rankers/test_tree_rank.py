@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 import ordinalstats as ost
 from ordinalstats.rankers import KendallAggregation, TreeRank
-from ordinalstats.rankers._ranking_tree import Grower, per_pair, pulls
+from ordinalstats.rankers.trees._ranking_tree import Grower, per_pair, pulls
 from tests.rankers.contract import RankerContract
 
 LEAF_RANKS = pytest.mark.parametrize("leaf_rank", ["cart", "svm"])

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 import ordinalstats as ost
 from ordinalstats.rankers import VUSMaximizer
-from ordinalstats.rankers._vus_maximizer import log_smoothed_vus
+from ordinalstats.rankers.linear._vus_maximizer import log_smoothed_vus
 from tests.rankers.all_pairs import CoefficientContract, tied_data
 
 

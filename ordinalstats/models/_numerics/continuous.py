@@ -12,8 +12,7 @@ from ordinalstats._typing import Floats, Mask
 from ordinalstats.errors import AccuracyWarning
 from ordinalstats.models._numerics import panels
 from ordinalstats.models._numerics.quadrature import Tails, integrate, mass_between
-from ordinalstats.roc._approximation import Approximation
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import Approximation, ScoreLaws
 
 _PATH_STEP = 1 / 400
 

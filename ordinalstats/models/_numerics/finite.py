@@ -8,8 +8,7 @@ from scipy import special
 
 from ordinalstats._typing import Floats
 from ordinalstats.models._numerics.continuous import checked
-from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation
-from ordinalstats.roc._table import ScoreTable
+from ordinalstats.roc._api import QUASI_MONTE_CARLO, Approximation, ScoreTable
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from ordinalstats._typing import Floats
-from ordinalstats.roc._chain import running_total
+from ordinalstats.roc._api import running_total
 
 _LANDMARK_Z = np.array([0.0, 1.2, 2.4, 3.6, 4.8, 6.0, 7.2, 8.4])
 

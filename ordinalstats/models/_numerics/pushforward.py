@@ -12,7 +12,7 @@ from ordinalstats.models._numerics.finite import FiniteLaws
 from ordinalstats.models._numerics.laws import Atomic, Law
 from ordinalstats.models._numerics.pieces import Function, Piece, bracket, find_pieces, find_steps
 from ordinalstats.models._numerics.quadrature import mass_between
-from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._api import ScoreLaws
 
 _FAR_TAIL = 1e-15
 

@@ -21,7 +21,7 @@ from ordinalstats.models._numerics.lattice import (
 from ordinalstats.models._numerics.laws import Atomic, Law
 from ordinalstats.models._numerics.quadrature import mass_between
 from ordinalstats.models._numerics.scan import NoMassError, NotIntegrableError, outline
-from ordinalstats.roc._chain import running_total
+from ordinalstats.roc._api import running_total
 
 LogWeight = Callable[[Floats], Floats]
 _SMALLEST_TAIL = 1e-60

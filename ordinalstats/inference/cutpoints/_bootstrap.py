@@ -1,0 +1,139 @@
+"""The uncertainty of chosen thresholds, and their rates without optimism."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ordinalstats import _display
+from ordinalstats._inputs import ScoreScale, check_proportion
+from ordinalstats._typing import Array, Floats
+from ordinalstats.errors import DegenerateDataError
+from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
+from ordinalstats.inference.design import _cautions
+from ordinalstats.inference.design._resampling import Draw, bootstrap
+from ordinalstats.inference.estimates._bootstrap_limits import require_enough_resamples
+from ordinalstats.inference.estimates._limits import critical_value, wilson
+from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.roc._api import class_rates
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CutpointBootstrap:
+    """What resampling says of cut-points.
+
+    Attributes
+    ----------
+    threshold_intervals : ndarray of shape (K - 1, 2)
+        Percentile intervals for the population's best thresholds, smaller value first. They
+        reach out to observed scores, since any value between two of those does as well.
+    corrected_fractions : ndarray of shape (K,)
+        The true class fractions to expect of the chosen thresholds on new cases: those of the
+        sample, less the mean by which resamples' thresholds do better on their own resample than
+        on the sample.
+    fraction_intervals : ndarray of shape (K, 2)
+        Wilson intervals about those.
+    corrected_value : float
+        The criterion at the corrected rates.
+    order, criterion, confidence_level, n_resamples
+        The choices made.
+
+    Examples
+    --------
+    >>> from ordinalstats import cutpoints
+    >>> found = cutpoints([0] * 20 + [1] * 20, range(40)).bootstrap(rng=0)
+    >>> found.threshold_intervals.shape
+    (1, 2)
+    """
+
+    threshold_intervals: Array
+    corrected_fractions: Floats
+    fraction_intervals: Floats
+    corrected_value: float
+    order: tuple[Hashable, ...]
+    criterion: str
+    confidence_level: float
+    n_resamples: int
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return each class's corrected fraction with its interval."""
+        import pandas as pd
+
+        low, high = self.fraction_intervals.T
+        columns = {"corrected_fraction": self.corrected_fractions, "low": low, "high": high}
+        return pd.DataFrame({"class": self.order, **columns})
+
+    def __repr__(self) -> str:
+        fields = {
+            f"threshold {lower} | {upper}": " to ".join(map(_display.score, limits))
+            for (lower, upper), limits in zip(
+                pairwise(self.order), self.threshold_intervals, strict=True
+            )
+        }
+        for label, rate, limits in zip(
+            self.order, self.corrected_fractions, self.fraction_intervals, strict=True
+        ):
+            interval = " to ".join(map(_display.number, limits))
+            fields[f"{label} called rightly"] = f"{_display.number(rate)} ({interval})"
+        fields[CRITERIA[self.criterion]] = _display.number(self.corrected_value)
+        level = _display.percent(self.confidence_level)
+        title = f"Cut-points: {level} intervals and corrected rates ({self.n_resamples} resamples)"
+        return _display.report(title, fields)
+
+
+def bootstrap_cutpoints(
+    marker: TabulatedMarker,
+    search: CutSearch,
+    scale: ScoreScale,
+    order: tuple[Hashable, ...],
+    confidence_level: float,
+    **options: Any,
+) -> CutpointBootstrap:
+    """Repeat the search on resamples."""
+    tail, design = (1 - check_proportion("confidence_level", confidence_level)) / 2, marker.design
+    if obstacle := _cautions.too_few_units(design, order):
+        raise DegenerateDataError(obstacle)
+    _cautions.announce(filter(None, [_cautions.few_units(design, order)]))
+    original = search.cumulative(marker.table.weights)
+    cuts, n_cuts = search.best(original), len(order) - 1
+    drawn = bootstrap(
+        design, partial(_repeat, marker, search, original), cells=original.size, **options
+    )
+    require_enough_resamples(len(drawn), tail)
+    lows, highs, optimism = np.split(drawn, [n_cuts, 2 * n_cuts], axis=1)
+    low = np.minimum(np.quantile(lows, tail, axis=0, method="lower"), cuts[0])
+    high = np.maximum(np.quantile(highs, 1 - tail, axis=0, method="higher"), cuts[0])
+    edges = np.r_[-np.inf, marker.table.pooled_levels, np.inf]
+    keys = np.column_stack([edges[low.astype(int)], edges[high.astype(int) + 1]])
+
+    rates = np.clip(
+        class_rates(original, cuts)[0] - optimism.mean(axis=0).reshape(len(order), -1), 0, 1
+    )
+    z = critical_value(confidence_level)
+    pairs = zip(np.diag(rates), design.effective_units, strict=True)
+    return CutpointBootstrap(
+        threshold_intervals=scale.to_scores(keys)[:, :: scale.sign],
+        corrected_fractions=np.diag(rates).copy(),
+        fraction_intervals=np.clip([wilson(rate, size, z) for rate, size in pairs], 0, 1),
+        corrected_value=float(search.value(rates)),
+        order=order,
+        criterion=search.criterion,
+        confidence_level=confidence_level,
+        n_resamples=len(drawn),
+    )
+
+
+def _repeat(marker: TabulatedMarker, search: CutSearch, original: Floats, draw: Draw) -> Floats:
+    """Return each resample's lowest and highest best cuts, and its optimism."""
+    cumulative = search.cumulative(marker.resampled_weights(draw))
+    lowest, highest = search.best(cumulative), search.highest_best(cumulative)
+    optimism = (
+        sum(class_rates(cumulative, c) - class_rates(original, c) for c in (lowest, highest)) / 2
+    )
+    return np.hstack([lowest, highest, np.reshape(optimism, (len(lowest), -1))])

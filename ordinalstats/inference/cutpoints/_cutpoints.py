@@ -1,0 +1,235 @@
+"""The best ordered thresholds of a marker."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats import _display
+from ordinalstats._inputs import (
+    ScoreScale,
+    as_column,
+    as_costs,
+    as_prevalences,
+    as_sample,
+    check_choice,
+    preview,
+)
+from ordinalstats._typing import Array, Direction, Floats, NanPolicy, Order, Seed
+from ordinalstats.errors import InputError
+from ordinalstats.inference.cutpoints._bootstrap import CutpointBootstrap, bootstrap_cutpoints
+from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
+from ordinalstats.inference.design import _cautions
+from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.roc._api import class_rates, cut_keys, reversal_hint
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Cutpoints:
+    """Thresholds chosen on a sample, and how they do on that same sample.
+
+    Attributes
+    ----------
+    thresholds : ndarray of shape (K - 1,)
+        On the marker's own scale, in class order; a case on one goes to the lower class. Each
+        lies midway between neighbouring scores, or on the lower of them for scores that are not
+        floats. An infinite one, or two equal ones, mean that a class is never called.
+    true_class_fractions : ndarray of shape (K,)
+        The share of each class called rightly. These flatter the thresholds; `bootstrap`
+        corrects them.
+    value : float
+        Of the criterion.
+    prevalences : ndarray or None
+        Those that weighed the costs.
+    criterion, order, direction, class_counts, n_dropped, notes
+        The choices, the data used, and cautions.
+
+    Examples
+    --------
+    >>> from ordinalstats import cutpoints
+    >>> cutpoints([1, 1, 2, 2, 3, 3], [1, 2, 3, 4, 5, 6]).predict([0, 2.5, 9]).tolist()
+    [1, 1, 3]
+    """
+
+    thresholds: Array
+    true_class_fractions: Floats
+    value: float
+    criterion: str
+    prevalences: Floats | None
+    order: tuple[Hashable, ...]
+    direction: Direction
+    class_counts: Mapping[Hashable, int]
+    n_dropped: int
+    notes: tuple[str, ...]
+    _keys: Floats
+    _scale: ScoreScale
+    _marker: TabulatedMarker
+    _search: CutSearch
+
+    def predict(self, scores: ArrayLike) -> Array:
+        """Return the class that the thresholds give to each score."""
+        codes = np.searchsorted(self._keys, self._scale.to_keys(scores, "scores"))
+        return as_column(self.order, "order").values[codes]
+
+    def bootstrap(
+        self,
+        confidence_level: float = 0.95,
+        *,
+        n_resamples: int = 1999,
+        rng: Seed = None,
+        n_jobs: int | None = None,
+    ) -> CutpointBootstrap:
+        """Repeat the search on resamples, for intervals and for rates free of optimism.
+
+        Parameters
+        ----------
+        confidence_level, n_resamples, rng, n_jobs
+            As in `Estimate.confidence_interval`.
+
+        Returns
+        -------
+        CutpointBootstrap
+
+        Examples
+        --------
+        >>> import ordinalstats as ost
+        >>> X, y = ost.models.Gaussian([0, 1, 2], 1).sample(90, rng=0)
+        >>> chosen = ost.cutpoints(y, X)
+        >>> chosen.bootstrap(rng=0).corrected_value < chosen.value
+        True
+        """
+        options = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
+        return bootstrap_cutpoints(
+            self._marker, self._search, self._scale, self.order, confidence_level, **options
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return each class's range of scores and true class fraction."""
+        import pandas as pd
+
+        edges = self._scale.to_scores(np.r_[-np.inf, self._keys, np.inf])
+        columns = {
+            "from": edges[:-1],
+            "to": edges[1:],
+            "true_class_fraction": self.true_class_fractions,
+        }
+        return pd.DataFrame({"class": self.order, **columns})
+
+    def __repr__(self) -> str:
+        fields: dict[str, object] = {
+            "classes": _display.counted_chain(self.class_counts),
+            "direction": self.direction,
+            "thresholds": ", ".join(map(_display.score, self.thresholds)),
+            "called rightly": ", ".join(map(_display.number, self.true_class_fractions)),
+            CRITERIA[self.criterion]: _display.number(self.value),
+        }
+        if self.prevalences is not None:
+            fields["prevalences"] = ", ".join(map(_display.number, self.prevalences))
+        if self.n_dropped:
+            fields["cases dropped"] = self.n_dropped
+        return _display.report("Cut-points", fields, self.notes)
+
+
+def cutpoints(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
+    criterion: Literal["youden", "cost", "closest", "product"] = "youden",
+    costs: ArrayLike | None = None,
+    prevalences: Any = None,
+) -> Cutpoints:
+    """Find the best K - 1 ordered thresholds exactly, for any number of classes.
+
+    Tied scores are never split. Among equally good choices the one nearest the lowest class is
+    returned, with a note.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight, cluster
+        As in `vus`. Clusters matter to `Cutpoints.bootstrap` alone.
+    criterion : {"youden", "cost", "closest", "product"}
+        With t the true class fractions: the largest (sum(t) - 1) / (K - 1); the least expected
+        cost; the least Euclidean distance from t to all ones; or the largest product of t.
+    costs : array_like of shape (K, K), optional
+        For "cost": the cost of calling class j (column) when i (row) is true. By default every
+        error costs 1.
+    prevalences : array_like of shape (K,) or mapping, optional
+        For "cost": class shares in the population; by default those of the sample.
+
+    Returns
+    -------
+    Cutpoints
+
+    Examples
+    --------
+    >>> cutpoints([0] * 5 + [1] * 5 + [2] * 5, range(15))
+    Cut-points
+      classes         0 (n = 5) < 1 (n = 5) < 2 (n = 5)
+      direction       increasing
+      thresholds      4.5, 9.5
+      called rightly  1.0000, 1.0000, 1.0000
+      Youden's index  1.0000
+    """
+    check_choice("criterion", criterion, CRITERIA)
+    if criterion != "cost" and not (costs is None and prevalences is None):
+        raise InputError(f'costs and prevalences need criterion="cost", not {criterion!r}.')
+    sample = as_sample(
+        y_true,
+        y_score,
+        order=order,
+        direction=direction,
+        nan_policy=nan_policy,
+        counts=counts,
+        sample_weight=sample_weight,
+        cluster=cluster,
+    )
+    marker, classes, shares, weighted = (
+        TabulatedMarker.from_sample(sample),
+        sample.cases.order,
+        None,
+        None,
+    )
+    if criterion == "cost":
+        shares = (
+            marker.table.shares if prevalences is None else as_prevalences(prevalences, classes)
+        )
+        weighted = shares[:, None] * as_costs(costs, classes)
+    search = CutSearch(marker.table, criterion, weighted)
+    cumulative = search.cumulative(marker.table.weights)
+    cuts = search.best(cumulative)
+    rates = class_rates(cumulative, cuts)[0]
+    keys = cut_keys(marker.table.pooled_levels, cuts[0], midway=sample.scale.values is None)
+
+    never = [label for label, called in zip(classes, rates.T, strict=True) if not called.any()]
+    notes = [f"The best thresholds never call the class(es) {preview(never)}."] if never else []
+    notes += filter(None, [reversal_hint(marker.table, marker.design.effective_units, direction)])
+    _cautions.announce(notes)
+    if (search.highest_best(cumulative) != cuts).any():
+        notes.append("Other thresholds do equally well on this sample.")
+    return Cutpoints(
+        thresholds=sample.scale.to_scores(keys),
+        true_class_fractions=np.diag(rates).copy(),
+        value=float(search.value(rates)),
+        criterion=criterion,
+        prevalences=shares,
+        order=classes,
+        direction=direction,
+        class_counts=sample.cases.class_counts,
+        n_dropped=sample.cases.n_dropped,
+        notes=tuple(notes),
+        _keys=keys,
+        _scale=sample.scale,
+        _marker=marker,
+        _search=search,
+    )

@@ -1,0 +1,1 @@
+"""How cases were sampled: covariances, degrees of freedom and resamples."""

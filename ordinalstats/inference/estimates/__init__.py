@@ -1,0 +1,1 @@
+"""The one kind of estimate, with its intervals and tests."""

@@ -1,0 +1,1 @@
+"""Estimates from the ranks of a marker: the VUS and its relatives."""

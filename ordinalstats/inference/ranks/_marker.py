@@ -1,0 +1,68 @@
+"""One marker's scores together with the design of the study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ordinalstats._inputs import Sample
+from ordinalstats._typing import Floats, Indices
+from ordinalstats.inference.design._design import Design, sum_by_group
+from ordinalstats.inference.design._resampling import Draw
+from ordinalstats.roc._api import ScoreTable, tabulate_rows
+
+
+@dataclass(frozen=True, eq=False)
+class TabulatedMarker:
+    """A marker's score table, and the rows behind it."""
+
+    table: ScoreTable
+    design: Design
+    row_levels: Sequence[Indices] | None  # None when the design's rows are the levels.
+
+    @classmethod
+    def from_sample(cls, sample: Sample) -> "TabulatedMarker":
+        """Tabulate a sample; cases that nothing tells apart are merged into one row."""
+        if sample.cases.sample_weight is None and sample.cases.clusters is None:
+            table = ScoreTable.from_sample(sample)
+            return cls(table, Design(table.weights), None)
+        return cls.with_rows(sample, Design.from_cases(sample.cases))
+
+    @classmethod
+    def with_rows(cls, sample: Sample, design: Design) -> "TabulatedMarker":
+        """Tabulate a sample and keep its rows, so that markers can be paired."""
+        table, row_levels = tabulate_rows(sample)
+        return cls(table, design, row_levels)
+
+    def select(self, classes: Sequence[int]) -> "TabulatedMarker":
+        """Keep the given classes."""
+        row_levels = self.row_levels and [self.row_levels[k] for k in classes]
+        return TabulatedMarker(self.table.select(classes), self.design.select(classes), row_levels)
+
+    def with_runs_merged(self) -> "TabulatedMarker":
+        """Merge a class's levels that no other class separates, which ranks cannot tell apart."""
+        if self.row_levels is not None:
+            return self
+        pooled, levels, weights = np.sort(np.concatenate(self.table.levels)), [], []
+        for own, counts in zip(self.table.levels, self.table.weights, strict=True):
+            first, past = np.searchsorted(pooled, own), np.searchsorted(pooled, own, "right")
+            starts = np.flatnonzero(np.append(True, past[1:] - first[:-1] > 2))
+            levels.append(own[starts])
+            weights.append(np.add.reduceat(counts, starts))
+        return TabulatedMarker(ScoreTable(levels, weights), Design(weights), None)
+
+    def resampled_weights(self, draw: Draw) -> Sequence[Floats]:
+        """Return the weight on each level of each class, one row for each resample."""
+        rows = draw.counts
+        if self.design.weights is not None:
+            rows = [c * w for c, w in zip(rows, self.design.weights, strict=True)]
+        if self.row_levels is None:
+            return rows
+        pairs = zip(rows, self.row_levels, strict=True)
+        return [sum_by_group(weights, levels, levels.max() + 1) for weights, levels in pairs]
+
+    def to_rows(self, by_level: Sequence[Floats]) -> Sequence[Floats]:
+        """Give each row the value of its level."""
+        if self.row_levels is None:
+            return by_level
+        return [x.take(at, axis=-1) for x, at in zip(by_level, self.row_levels, strict=True)]

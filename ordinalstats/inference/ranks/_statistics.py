@@ -1,0 +1,172 @@
+"""Statistics of one marker, as functions of the weights on its fixed score levels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import factorial
+
+import numpy as np
+
+from ordinalstats._typing import Floats
+from ordinalstats.roc._api import (
+    Alignment,
+    ScoreTable,
+    ordered_mass,
+    partial_credit,
+    partial_placements,
+    placements,
+    weighted_mean,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic(ABC):
+    """A measure of ranking. Weights may have a leading axis, one row for each resample."""
+
+    table: ScoreTable
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """Return what to call it in print."""
+
+    @property
+    @abstractmethod
+    def chance(self) -> float:
+        """Return its value for a useless score."""
+
+    @property
+    def maximum(self) -> float:
+        """Return its value for a perfect score."""
+        return 1.0
+
+    @property
+    def pair_shares(self) -> Floats | None:
+        """For a mean of AUCs, return the share of it that involves each class."""
+        return None
+
+    @abstractmethod
+    def value(self, weights: Sequence[Floats]) -> Floats:
+        """Return the statistic."""
+
+    @abstractmethod
+    def placements(self, weights: Sequence[Floats]) -> list[Floats]:
+        """Return its derivative by the mass on each level of each class."""
+
+
+class Volume(Statistic):
+    """The VUS."""
+
+    @property
+    def name(self) -> str:
+        """Return what to call it in print."""
+        return "VUS"
+
+    @property
+    def chance(self) -> float:
+        """Return 1/K!."""
+        return 1 / factorial(len(self.table.levels))
+
+    @property
+    def pair_shares(self) -> Floats | None:
+        """Treat two classes as the AUC that they are."""
+        return np.ones(2) if len(self.table.levels) == 2 else None
+
+    def value(self, weights: Sequence[Floats]) -> Floats:
+        """Return the VUS."""
+        return ordered_mass(self.table.links, weights)
+
+    def placements(self, weights: Sequence[Floats]) -> list[Floats]:
+        """Return the VUS with one case held at each level."""
+        return placements(self.table.links, weights)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanAUC(Statistic):
+    """A mean of the AUCs of all pairs of classes, with fixed shares."""
+
+    sizes: Floats
+    title: str
+
+    @classmethod
+    def plain(cls, table: ScoreTable) -> "MeanAUC":
+        """Weigh all pairs alike."""
+        return cls(table, np.ones(len(table.levels)), "Mean pairwise AUC")
+
+    @classmethod
+    def concordance(cls, table: ScoreTable) -> "MeanAUC":
+        """Weigh pairs of classes by their pairs of cases."""
+        return cls(table, np.array([weights.sum() for weights in table.weights]), "C-index")
+
+    @property
+    def name(self) -> str:
+        """Return what to call it in print."""
+        return self.title
+
+    @property
+    def chance(self) -> float:
+        """Return 1/2."""
+        return 0.5
+
+    @property
+    def pair_shares(self) -> Floats:
+        """Return the share that involves each class."""
+        involved = self.sizes * (self.sizes.sum() - self.sizes)
+        return 2 * involved / involved.sum()
+
+    def value(self, weights: Sequence[Floats]) -> Floats:
+        """Return the mean."""
+        terms = [
+            (size, ordered_mass(links, [weights[i], weights[j]]))
+            for i, j, size, links in self._pairs
+        ]
+        return np.asarray(sum(size * auc for size, auc in terms) / sum(size for size, _ in terms))
+
+    def placements(self, weights: Sequence[Floats]) -> list[Floats]:
+        """Add up the placements of the pairs."""
+        totals, everything = [np.zeros(w.shape) for w in weights], sum(p[2] for p in self._pairs)
+        for i, j, size, links in self._pairs:
+            for k, part in zip((i, j), placements(links, [weights[i], weights[j]]), strict=True):
+                totals[k] += size / everything * part
+        return totals
+
+    @cached_property
+    def _pairs(self) -> list[tuple[int, int, float, list[Alignment]]]:
+        return [
+            (i, j, self.sizes[i] * self.sizes[j], self.table.select([i, j]).links)
+            for i, j in combinations(range(len(self.sizes)), 2)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class PartialVolume(Statistic):
+    """The partial VUS of three classes."""
+
+    min_alpha: float
+    min_gamma: float
+
+    @property
+    def name(self) -> str:
+        """Return what to call it in print."""
+        return f"Partial VUS (alpha >= {self.min_alpha:g}, gamma >= {self.min_gamma:g})"
+
+    @property
+    def chance(self) -> float:
+        """Return the volume of the flat surface's corner."""
+        return max(1 - self.min_alpha - self.min_gamma, 0) ** 3 / 6
+
+    @property
+    def maximum(self) -> float:
+        """Return the area of the rectangle."""
+        return (1 - self.min_alpha) * (1 - self.min_gamma)
+
+    def value(self, weights: Sequence[Floats]) -> Floats:
+        """Return the partial VUS."""
+        credit = partial_credit(self.table.levels, weights, self.min_alpha, self.min_gamma)
+        return np.minimum(weighted_mean(credit, weights[1]), self.maximum)
+
+    def placements(self, weights: Sequence[Floats]) -> list[Floats]:
+        """Return its derivatives."""
+        return partial_placements(self.table.levels, weights, self.min_alpha, self.min_gamma)

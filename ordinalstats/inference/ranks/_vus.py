@@ -1,0 +1,192 @@
+"""The VUS of a sample, with its uncertainty."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from math import sqrt
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs import Sample, as_rate, as_sample, check_choice, class_positions
+from ordinalstats._typing import Direction, NanPolicy, Order
+from ordinalstats.errors import InputError
+from ordinalstats.inference.design import _cautions
+from ordinalstats.inference.estimates._estimate import Estimate
+from ordinalstats.inference.ranks._linearised import Linearised
+from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.inference.ranks._statistics import MeanAUC, PartialVolume, Statistic, Volume
+from ordinalstats.inference.ranks._unbiased import unbiased_variance
+from ordinalstats.roc._api import require_three_classes, reversal_hint
+
+
+class VUSEstimate(Estimate):
+    """The `Estimate` of a VUS, from which the marker's other measures follow.
+
+    They keep the counts, weights and clusters, and have placement standard errors.
+
+    Examples
+    --------
+    >>> result = vus([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+    >>> round(result.auc(1, 2).estimate, 4), round(result.concordance().estimate, 4)
+    (0.7778, 0.8519)
+    """
+
+    def auc(self, lower: Hashable, upper: Hashable) -> Estimate:
+        """Estimate the AUC of two classes, the lower named first."""
+        marker = self._fit.marker.select(class_positions(self.order, [lower, upper]))
+        statistic = MeanAUC(marker.table, np.ones(2), "AUC")
+        return self._other(statistic, marker, {k: self.class_counts[k] for k in (lower, upper)})
+
+    def mean_pairwise_auc(self) -> Estimate:
+        """Estimate the plain mean of all pairwise AUCs, as in `mean_pairwise_auc_score`."""
+        return self._other(
+            MeanAUC.plain(self._fit.marker.table), self._fit.marker, self.class_counts
+        )
+
+    def concordance(self) -> Estimate:
+        """Estimate the C-index, as in `concordance_score`, at the sample's class shares."""
+        marker = self._fit.marker
+        return self._other(MeanAUC.concordance(marker.table), marker, self.class_counts)
+
+    def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
+        """Estimate the partial VUS of three classes, as in `ROCSurface.partial_vus`."""
+        require_three_classes(self.order, "partial_vus", "Analyse three of them.")
+        rates, marker = (
+            (as_rate("min_alpha", min_alpha), as_rate("min_gamma", min_gamma)),
+            self._fit.marker,
+        )
+        if 1 in rates:
+            raise InputError("min_alpha and min_gamma must be below 1, or the volume is always 0.")
+        return self._other(PartialVolume(marker.table, *rates), marker, self.class_counts)
+
+    def _other(
+        self, statistic: Statistic, marker: TabulatedMarker, counts: Mapping[Hashable, int]
+    ) -> Estimate:
+        result = Estimate(
+            **_describe(statistic, marker, counts, self.direction), n_dropped=self.n_dropped
+        )
+        _cautions.announce(result.notes)
+        return result
+
+
+def vus(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
+    variance: Literal["placement", "unbiased"] = "placement",
+) -> VUSEstimate:
+    """Estimate the volume under the ROC surface, with its uncertainty.
+
+    Ties are broken at random, in expectation (CRV-P7). Class sizes count as fixed.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy
+        As in `vus_score`.
+    counts : array_like of shape (n,), optional
+        Frequencies: whole numbers that equal repeating the rows.
+    sample_weight : array_like of shape (n,), optional
+        Sampling weights. Their scale changes nothing, and they add no cases.
+    cluster : array_like of shape (n,), optional
+        Labels of groups of dependent cases, such as patients or centres. A cluster may span
+        classes.
+    variance : {"placement", "unbiased"}
+        How to find ``standard_error``, and so the "wald" and "logit" intervals. "placement" is
+        DeLong's for two classes, and errs upwards in small samples. "unbiased" is the
+        U-statistic estimator, for up to 20 classes and without sampling weights or clusters.
+
+    Returns
+    -------
+    VUSEstimate
+
+    Warns
+    -----
+    ReversedScoreWarning
+        If the score clearly runs against ``direction``.
+    DegenerateDataWarning
+        If the standard error is 0, is undefined, or rests on few clusters or heavy cases.
+
+    Examples
+    --------
+    >>> vus([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+    VUS 0.5556 (chance 0.1667)
+      classes           1 (n = 3) < 2 (n = 3) < 3 (n = 3)
+      direction         increasing
+      standard error    0.2722 (placement)
+      95% interval      0.0624 to 0.9639 (auto)
+      p against chance  0.1516 (two-sided)
+    """
+    check_choice("variance", variance, ("placement", "unbiased"))
+    if variance == "unbiased" and not (sample_weight is None and cluster is None):
+        raise InputError(
+            'variance="unbiased" assumes independent cases of equal weight, so it cannot take '
+            'sample_weight or cluster. Use variance="placement".'
+        )
+    sample = as_sample(
+        y_true,
+        y_score,
+        order=order,
+        direction=direction,
+        nan_policy=nan_policy,
+        counts=counts,
+        sample_weight=sample_weight,
+        cluster=cluster,
+    )
+    result = estimate_vus(sample)
+    result = _with_unbiased_error(result) if variance == "unbiased" else result
+    _cautions.announce(result.notes)
+    return result
+
+
+def estimate_vus(sample: Sample) -> VUSEstimate:
+    """Estimate the VUS of a checked sample, with cautions in its notes alone."""
+    marker, cases = TabulatedMarker.from_sample(sample), sample.cases
+    fields = _describe(Volume(marker.table), marker, cases.class_counts, sample.scale.direction)
+    return VUSEstimate(**fields, n_dropped=cases.n_dropped)
+
+
+def _describe(
+    statistic: Statistic,
+    marker: TabulatedMarker,
+    class_counts: Mapping[Hashable, int],
+    direction: Direction,
+) -> dict[str, Any]:
+    """Return the fields of an `Estimate` that follow from the statistic."""
+    fit, order, design = Linearised.of(statistic, marker), tuple(class_counts), marker.design
+    obstacle = _cautions.too_few_units(design, order)
+    notes = [obstacle or _cautions.zero_variance(fit)]
+    if not obstacle:
+        notes.append(_cautions.few_units(design, order))
+    if fit.estimate < statistic.chance:
+        notes.append(reversal_hint(marker.table, design.effective_units, direction))
+    return {
+        "estimate": fit.estimate,
+        "standard_error": None if obstacle else fit.standard_error,
+        "variance": "placement",
+        "chance": statistic.chance,
+        "order": order,
+        "direction": direction,
+        "class_counts": class_counts,
+        "notes": tuple(filter(None, notes)),
+        "_fit": fit,
+    }
+
+
+def _with_unbiased_error(result: VUSEstimate) -> VUSEstimate:
+    if not result.standard_error:
+        return result
+    variance = unbiased_variance(result._fit.marker.table)
+    if variance is None:
+        note = (
+            "The unbiased variance is not above zero here, or is lost to rounding, so the "
+            "placement standard error is given instead."
+        )
+        return replace(result, notes=(*result.notes, note))
+    return replace(result, standard_error=sqrt(variance), variance="unbiased")

@@ -1,0 +1,1 @@
+"""Regions that hold a whole surface, several curves or several rates at once."""

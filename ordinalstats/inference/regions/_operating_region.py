@@ -1,0 +1,200 @@
+"""A joint confidence region for the true class fractions at given thresholds."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, stdtrit
+
+from ordinalstats import _display
+from ordinalstats._inputs import as_rates, as_sample, check_proportion, plain
+from ordinalstats._typing import Direction, Floats, NanPolicy, Order
+from ordinalstats.errors import InputError
+from ordinalstats.inference.design import _cautions
+from ordinalstats.inference.design._design import Design
+from ordinalstats.roc._api import threshold_keys
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class OperatingRegion:
+    """A box that holds all K true class fractions at once, from `operating_region`.
+
+    Attributes
+    ----------
+    estimate, low, high : ndarray of shape (K,)
+        The share of each class that is called rightly, and its limits.
+    thresholds : tuple
+        On the marker's own scale.
+    confidence_level : float
+    method : str
+        "Clopper-Pearson", or "Korn-Graubard" with sampling weights or clusters.
+    order, direction, class_counts, n_dropped, notes
+        As in `Estimate`.
+
+    Examples
+    --------
+    >>> operating_region([1, 1, 2, 2], [1, 2, 3, 4], [2.5]).contains([0.5, 0.5])
+    True
+    """
+
+    estimate: Floats
+    low: Floats
+    high: Floats
+    thresholds: tuple[Any, ...]
+    confidence_level: float
+    method: str
+    order: tuple[Hashable, ...]
+    direction: Direction
+    class_counts: Mapping[Hashable, int]
+    n_dropped: int
+    notes: tuple[str, ...]
+
+    def contains(self, fractions: ArrayLike) -> bool:
+        """Tell whether a point lies in the region.
+
+        Parameters
+        ----------
+        fractions : array_like of shape (K,)
+            Lowest class first, as from `ROCSurface.operating_point`.
+
+        Returns
+        -------
+        bool
+        """
+        point = as_rates("fractions", fractions)
+        if point.shape != self.estimate.shape:
+            raise InputError(
+                f"fractions needs one value for each of the {len(self.order)} classes, but has "
+                f"shape {point.shape}."
+            )
+        return bool(((self.low <= point) & (point <= self.high)).all())
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return each class's fraction and limits as a DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {"class": self.order, "estimate": self.estimate, "low": self.low, "high": self.high}
+        )
+
+    def __repr__(self) -> str:
+        fields: dict[str, object] = {
+            "classes": _display.counted_chain(self.class_counts),
+            "direction": self.direction,
+            "thresholds": ", ".join(map(str, self.thresholds)),
+            "method": self.method,
+        }
+        for label, *values in zip(self.order, self.estimate, self.low, self.high, strict=True):
+            fields[f"{label} called rightly"] = "{} ({} to {})".format(
+                *map(_display.number, values)
+            )
+        if self.n_dropped:
+            fields["cases dropped"] = self.n_dropped
+        title = f"{_display.percent(self.confidence_level)} joint region for the class fractions"
+        return _display.report(title, fields, self.notes)
+
+
+def operating_region(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    thresholds: ArrayLike,
+    *,
+    order: Order = None,
+    direction: Direction = "increasing",
+    nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
+    confidence_level: float = 0.95,
+) -> OperatingRegion:
+    """Find limits that hold for the true fractions of all K classes at once.
+
+    For independent cases of equal weight the level is guaranteed, also at fractions of 0 or 1.
+
+    Parameters
+    ----------
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight, cluster
+        As in `vus`.
+    thresholds : array_like of shape (K - 1,)
+        As in `ROCSurface.operating_point`. They must be chosen without these data: thresholds
+        tuned on them, as by `cutpoints`, flatter the fractions.
+    confidence_level : float
+
+    Returns
+    -------
+    OperatingRegion
+
+    Warns
+    -----
+    DegenerateDataWarning
+        If a class has few clusters, or a few cases carry most of its weight.
+
+    Examples
+    --------
+    >>> scores = np.arange(90)
+    >>> operating_region(scores // 30, scores, [29, 59]).low.round(3)
+    array([0.853, 0.853, 0.853])
+    """
+    level = check_proportion("confidence_level", confidence_level)
+    sample = as_sample(
+        y_true,
+        y_score,
+        order=order,
+        direction=direction,
+        nan_policy=nan_policy,
+        counts=counts,
+        sample_weight=sample_weight,
+        cluster=cluster,
+    )
+    cases, n_classes = sample.cases, len(sample.cases.order)
+    calls = np.searchsorted(threshold_keys(thresholds, sample.scale, n_classes), sample.keys)
+    design = Design.from_cases(cases)
+    # Sidak's split needs independent classes; clusters may span them, so they get Bonferroni's.
+    miss = -np.expm1(np.log(level) / n_classes) if cluster is None else (1 - level) / n_classes
+    estimate, low, high = np.transpose(
+        [
+            _fraction_with_limits(calls[rows] == k, design.select([k]), miss / 2)
+            for k, rows in enumerate(cases.rows_by_class)
+        ]
+    )
+    scarcity = _cautions.scarcity(design, cases.order)
+    notes = [f"{scarcity}, so the limits are rough."] if scarcity else []
+    _cautions.announce(notes)
+    return OperatingRegion(
+        estimate=estimate,
+        low=low,
+        high=high,
+        thresholds=tuple(map(plain, np.asarray(thresholds, dtype=object).flat)),
+        confidence_level=level,
+        method="Clopper-Pearson" if sample_weight is None and cluster is None else "Korn-Graubard",
+        order=cases.order,
+        direction=sample.scale.direction,
+        class_counts=cases.class_counts,
+        n_dropped=cases.n_dropped,
+        notes=tuple(notes),
+    )
+
+
+def _fraction_with_limits(is_right: Any, design: Design, tail: float) -> tuple[float, float, float]:
+    """Return one class's fraction, and binomial limits on the cases its data are worth."""
+    weights = design.counts[0] * design.case_shares[0]
+    right, wrong = weights[is_right].sum(), weights[~is_right].sum()
+    fraction = right / (right + wrong)
+    size = design.effective_units[0]
+    is_plain = design.weights is None and design.clusters is None
+    if not is_plain and design.n_units[0] > 1 and 0 < fraction < 1:
+        spread = design.spread([is_right - fraction])
+        n_cases = Design(design.counts, design.weights).effective_units[0]
+        if spread.deviation > 1e-12:  # Else the units are all alike, and show no design effect.
+            penalty = stdtrit(max(n_cases - 1, 1), tail) / stdtrit(spread.degrees_of_freedom, tail)
+            worth = min(fraction * (1 - fraction) / spread.deviation**2, n_cases) * penalty**2
+            size = max(worth, 1)
+    hits, misses = size * fraction, size * (1 - fraction)
+    low = betaincinv(hits, misses + 1, tail) if hits else 0.0
+    high = 1 - betaincinv(misses, hits + 1, tail) if misses else 1.0
+    return fraction, low, high

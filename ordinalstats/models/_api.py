@@ -1,0 +1,20 @@
+"""What this subpackage offers the other ones."""
+
+from ordinalstats.models._discrete import Discrete
+from ordinalstats.models._model import Model, require_model
+from ordinalstats.models._numerics import panels
+from ordinalstats.models._numerics.continuous import Rescaled
+from ordinalstats.models._numerics.finite import SampledLaws
+from ordinalstats.models._rules import Rule, as_function, evaluate
+
+__all__ = [
+    "Discrete",
+    "Model",
+    "Rescaled",
+    "Rule",
+    "SampledLaws",
+    "as_function",
+    "evaluate",
+    "panels",
+    "require_model",
+]

@@ -1,0 +1,1 @@
+"""Rankers that fit coefficients, on the features or on a kernel."""

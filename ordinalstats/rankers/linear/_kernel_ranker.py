@@ -1,0 +1,82 @@
+"""Fitting and scoring with a linear kernel, or a Gaussian one by Nyström's approximation."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from ordinalstats._inputs import as_random_state, check_choice, check_integer
+from ordinalstats._typing import Floats, Indices
+from ordinalstats.rankers._base import Ranker
+from ordinalstats.rankers.linear._coefficients import (
+    as_shares,
+    center_and_scale,
+    check_positive,
+    combine_rows,
+)
+
+
+class KernelRanker(Ranker):
+    """A ranker that is linear in the features, or in Gaussian bumps around landmark rows."""
+
+    alpha: float
+    kernel: str
+    gamma: float | None
+    n_components: int
+    standardize: bool
+    random_state: Any
+
+    @abstractmethod
+    def _solve(self, design: Floats, codes: Indices, shares: Floats, alpha: float) -> Floats:
+        """Return the penalised coefficients of centred columns."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the score from features X and ordered classes y."""
+        check_choice("kernel", self.kernel, ("linear", "gaussian"))
+        alpha = check_positive("alpha", self.alpha)
+        gamma = None if self.gamma is None else check_positive("gamma", self.gamma)
+        n_components = check_integer("n_components", self.n_components, 1)
+        features, codes, weights = self._read_training(X, y, sample_weight)
+        shares = as_shares(weights)
+        design, self._center, self._scale = center_and_scale(features, shares, self.standardize)
+        for stale in ("coef_", "landmarks_", "dual_coef_", "gamma_"):
+            self.__dict__.pop(stale, None)
+        if self.kernel == "linear":
+            self.coef_ = self._solve(design, codes, shares, alpha) / self._scale
+            return self
+        self.gamma_ = gamma or 1 / (float((shares @ design**2).sum()) or 1.0)
+        self.landmarks_ = _draw_landmarks(features, codes, shares, n_components, self.random_state)
+        values, vectors = np.linalg.eigh(self._bumps(self.landmarks_))
+        kept = values > 1e-10 * values[-1]
+        # In this basis the norm of the coefficients is the norm of the score in the kernel's space.
+        basis = vectors[:, kept] / np.sqrt(values[kept])
+        design = self._bumps(features) @ basis
+        design -= shares @ design
+        self.dual_coef_ = basis @ self._solve(design, codes, shares, alpha)
+        return self
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Return the score of each row; higher scores point to higher classes."""
+        features = self._read_features(X)
+        if hasattr(self, "coef_"):
+            return combine_rows(features, lambda rows: rows - self._center, self.coef_)
+        return combine_rows(features, self._bumps, self.dual_coef_)
+
+    def _bumps(self, rows: Floats) -> Floats:
+        scaled = [(points - self._center) / self._scale for points in (rows, self.landmarks_)]
+        return np.exp(-self.gamma_ * cdist(*scaled, "sqeuclidean"))
+
+
+def _draw_landmarks(
+    features: Floats, codes: Indices, shares: Floats, count: int, random_state: Any
+) -> Floats:
+    """Draw distinct rows by weight, each class weighing the same so that rare ones are covered."""
+    rows, inverse = np.unique(features, axis=0, return_inverse=True)
+    if len(rows) <= count:
+        return rows
+    chances = np.bincount(inverse.ravel(), shares / np.bincount(codes, shares)[codes])
+    is_generator = isinstance(random_state, np.random.Generator)
+    rng = random_state if is_generator else as_random_state(random_state)
+    return rows[rng.choice(len(rows), count, replace=False, p=chances / chances.sum())]

@@ -1,0 +1,1 @@
+"""What wraps, combines or evaluates other estimators."""

@@ -1,0 +1,170 @@
+"""The Kendall median of several rankings of the same cases (CRV-D3)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._inputs import (
+    as_column,
+    as_generator,
+    as_sampling_weights,
+    encode_scores,
+    named_columns,
+    require_aligned,
+)
+from ordinalstats._typing import Array, Floats, Seed
+from ordinalstats.errors import InputError, MissingValueError
+from ordinalstats.roc._api import kendall_distance
+
+MAX_CELLS = 20_000
+_LEAST_SHARE = 1e-12  # Mean ranks are kept to 13 decimals.
+_ANNEALING_MOVES = 2500
+_TIE_BREAK = 1e-7  # The vote of the mean ranks: it chooses among equally good medians alone.
+
+
+def kendall_median(
+    rankings: Any, *, sample_weight: ArrayLike | None = None, rng: Seed = None
+) -> Floats:
+    """Find a ranking that agrees best with several, in the sense of `kendall_agreement`.
+
+    The search starts from the mean ranks and leaves them for a strict gain alone. For two
+    rankings they are already a median. For more the problem is NP-hard, so the result of the
+    annealing may fall short of the best, but never of the mean ranks or of any input.
+
+    Parameters
+    ----------
+    rankings : array_like of shape (n_rankings, n), mapping or DataFrame
+        Scores of the same cases: one list for each ranking, or one column. Three or more may
+        have up to 20,000 distinct combinations of scores.
+    sample_weight : array_like of shape (n,), optional
+        Weights of the cases, each at least 1e-12 of their sum.
+    rng : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        Ranks scaled to (0, 1). They may tie.
+
+    Examples
+    --------
+    >>> kendall_median([[1, 2, 3, 4], [1, 2, 3, 4], [4, 1, 2, 3]], rng=0)
+    array([0.125, 0.375, 0.625, 0.875])
+    """
+    is_named = hasattr(rankings, "columns") or hasattr(rankings, "keys")
+    if not is_named and not np.iterable(rankings):
+        raise InputError(f"rankings must be a list of rankings, not {rankings!r:.60}.")
+    named = named_columns(rankings, "rankings") if is_named else dict(enumerate(rankings))
+    if not named:
+        raise InputError("rankings is empty.")
+    columns = [as_column(values, f"rankings[{name!r}]") for name, values in named.items()]
+    extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
+    require_aligned(columns + extra)
+    if incomplete := [column.name for column in columns if column.missing.any()]:
+        raise MissingValueError(f"{incomplete[0]} has missing values; it must rank every case.")
+    weights = as_sampling_weights(extra[0]) if extra else np.ones(len(columns[0]))
+    if not weights.all():
+        raise InputError("sample_weight must be positive: a case of weight 0 has no best place.")
+    if weights.min() < _LEAST_SHARE * weights.sum():
+        raise InputError(
+            f"sample_weight gives a case less than {_LEAST_SHARE:g} of the total, so rounding "
+            "would tie its rank with others. Drop such cases."
+        )
+    ranks = np.column_stack(
+        [mid_ranks(encode_scores(c, "increasing")[0], weights) for c in columns]
+    )
+    cells, at = np.unique(ranks, axis=0, return_inverse=True)
+    if len(columns) > 2 and len(cells) > MAX_CELLS:
+        raise InputError(
+            f"The median of three or more rankings is limited to {MAX_CELLS} distinct cases, as "
+            f"its cost is quadratic; there are {len(cells)}."
+        )
+    return median_ranks(cells, np.bincount(at, weights), as_generator(rng))[at]
+
+
+def mid_ranks(keys: Array, weights: Array) -> Floats:
+    """Return the share of the weight below each key, with half of the weight on it."""
+    at = np.unique(keys, return_inverse=True)[1]
+    totals = np.bincount(at, weights)
+    return ((totals.cumsum() - totals / 2) / totals.sum())[at]
+
+
+def mean_ranks(ranks: Floats) -> Floats:
+    """Average over rankings, so that means which differ by rounding alone tie."""
+    return ranks.mean(axis=1).round(13)
+
+
+def median_ranks(ranks: Floats, weights: Array, rng: np.random.Generator) -> Floats:
+    """Return the median of the columns' rankings of distinct rows, as mid-ranks."""
+    start = mean_ranks(ranks)
+    if ranks.shape[1] <= 2 or len(ranks) == 1:
+        return mid_ranks(start, weights)
+
+    def loss(keys: Floats) -> float:
+        return sum(kendall_distance(keys, column, weights) for column in ranks.T)
+
+    search = _Insertions(np.column_stack([ranks, start]), weights)
+    candidates = [start, search.descend(start)]
+    nearest_input = min(ranks.T, key=loss)
+    if loss(nearest_input) < loss(candidates[-1]):
+        candidates.append(search.descend(nearest_input))
+    if 10 * len(ranks) <= _ANNEALING_MOVES:  # With fewer sweeps it would only add noise.
+        candidates += [search.descend(search.anneal(start, rng)) for _ in range(2)]
+    losses = np.array(list(map(loss, candidates)))
+    return mid_ranks(candidates[int(np.argmax(losses <= losses.min() + 1e-13))], weights)
+
+
+class _Insertions:
+    """Moves that take one cell out and put it in any place: between groups of ties, or in one."""
+
+    def __init__(self, ranks: Floats, weights: Array) -> None:
+        self._ranks, self._weights = ranks, weights / weights.mean()
+        self._votes = np.append(np.ones(ranks.shape[1] - 1), _TIE_BREAK)
+
+    def descend(self, keys: Floats) -> Floats:
+        """Move cells to their best places until none gains."""
+        places = _as_places(keys)
+        for _ in range(50):
+            has_moved = False
+            for cell in range(len(places)):
+                costs = self._costs(cell, places)
+                if costs.min() < costs[places[cell]] - 1e-9:
+                    places, has_moved = _moved(places, cell, int(costs.argmin())), True
+            if not has_moved:
+                break
+        return places.astype(float)
+
+    def anneal(self, keys: Floats, rng: np.random.Generator) -> Floats:
+        """Draw each cell's place by its cost, at a falling temperature."""
+        places = _as_places(keys)
+        n_moves = min(_ANNEALING_MOVES, 80 * len(places))
+        for move, temperature in enumerate(np.geomspace(1.5, 0.1, n_moves)):
+            cell = move % len(places)
+            costs = self._costs(cell, places) * self._weights[cell] ** 0.5
+            places = _moved(
+                places, cell, int((costs - temperature * rng.gumbel(size=len(costs))).argmin())
+            )
+        return places.astype(float)
+
+    def _costs(self, cell: int, places: Array) -> Floats:
+        """Return the cell's loss in every place, up to a constant."""
+        signs = np.sign(self._ranks - self._ranks[cell])
+        weights, size = self._weights.copy(), int(places.max()) + 2
+        weights[cell] = 0
+        # Against being below another cell: being above it costs ``passing``, tying ``tying``.
+        lead = signs @ self._votes
+        passing = np.bincount(places, weights * lead, size)
+        tying = np.bincount(
+            places, weights * (lead + np.abs(signs) @ self._votes - self._votes.sum()) / 2, size
+        )
+        return passing.cumsum() - passing + tying
+
+
+def _as_places(keys: Array) -> Array:
+    """Number the groups of ties 1, 3, 5, ..., so that even numbers are the gaps."""
+    return 2 * np.unique(keys, return_inverse=True)[1] + 1
+
+
+def _moved(places: Array, cell: int, place: int) -> Array:
+    places[cell] = place
+    return 2 * (np.bincount(places) > 0).cumsum()[places] - 1

@@ -1,0 +1,204 @@
+"""Rank by any estimate of E[Y|x]."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn import get_config
+from sklearn.base import is_classifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_array, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ordinalstats._display import warn
+from ordinalstats._estimators import clone_for_codes, count_rows
+from ordinalstats._inputs import class_position, preview
+from ordinalstats._typing import Floats, Indices, Order
+from ordinalstats.errors import ClassOrderError, FitWarning, InputError
+from ordinalstats.rankers._base import Ranker
+from ordinalstats.roc._api import vus_score
+
+
+class PlugIn(Ranker):
+    """Score each row by an estimate of E[Y|x], with the classes numbered 1 to K.
+
+    Under monotone likelihood ratios the true E[Y|x] is an optimal score.
+
+    Parameters
+    ----------
+    estimator : object
+        A scikit-learn classifier with ``predict_proba`` or a regressor, of which a clone is
+        fitted to the class codes 0..K-1. Or a model that is already fitted and stays as it is:
+        the result of statsmodels' ``OrderedModel.fit``, which needs no call of `fit` here, or a
+        classifier in a ``FrozenEstimator``.
+    order : sequence, optional
+        Classes from lowest to highest. Needed for unordered text labels.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (K,)
+        The classes in class order.
+    estimator_ : object
+        The fitted estimator.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LinearRegression
+    >>> ranker = PlugIn(LinearRegression(), order=["none", "mild", "severe"])
+    >>> ranker.fit([[0], [2], [4]], ["none", "mild", "severe"]).score_samples([[1], [3]])
+    array([1.5, 2.5])
+    """
+
+    def __init__(self, estimator: Any, *, order: Order = None) -> None:
+        self.estimator = estimator
+        self.order = order
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "PlugIn":
+        """Fit the estimator, to which X and the weights go as they are."""
+        ordered_model = _is_ordered_model(self.estimator)
+        if not ordered_model:
+            _check_estimator(self.estimator)
+        codes, weights = self._read_labels(X, y, sample_weight)
+        classes = self.classes_.tolist()
+        if ordered_model or isinstance(self.estimator, FrozenEstimator):
+            if sample_weight is not None:
+                raise InputError("sample_weight cannot change a model that is already fitted.")
+            self._adopt_fitted(classes, codes)
+        else:
+            estimator = clone_for_codes(self.estimator)
+            for name, value in estimator.get_params().items():
+                if name.rpartition("__")[2] == "class_weight" and isinstance(value, dict):
+                    by_code = {class_position(classes, label): w for label, w in value.items()}
+                    estimator.set_params(**{name: by_code})
+            options = {} if sample_weight is None else {_weight_name(estimator): weights}
+            self.estimator_ = estimator.fit(X, codes, **options)
+            self._numbers = np.asarray(getattr(estimator, "classes_", range(len(classes)))) + 1
+        validate_data(self, X, skip_check_array=True)
+        return self
+
+    def score_samples(self, X: Any) -> Floats:
+        """Return the estimate of E[Y|x]. A regressor's may lie outside 1 to K."""
+        check_is_fitted(self)
+        if _is_ordered_model(self.estimator):
+            if self.order is not None:
+                _require_same_classes(self.estimator.model.labels, self.order)
+            probabilities = _ordered_model_probabilities(self.estimator, X)
+            scores = probabilities @ np.arange(1.0, probabilities.shape[1] + 1)
+        elif hasattr(self.estimator_, "predict_proba"):
+            scores = np.asarray(self.estimator_.predict_proba(X), float) @ self._numbers
+        else:
+            scores = np.asarray(self.estimator_.predict(X), float).ravel() + 1
+        if len(scores) != count_rows(X) or not np.isfinite(scores).all():
+            raise InputError(
+                f"The estimator gave {np.isfinite(scores).sum()} finite predictions for "
+                f"{count_rows(X)} rows. Does X have missing values (NaN) or infinity?"
+            )
+        # The estimator's matrix products may round equal rows differently.
+        return scores[_first_equal_rows(X)]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the VUS of the scores on the given cases; every class must be among them."""
+        if _is_ordered_model(self.estimator) and not hasattr(self, "classes_"):
+            order = list(self.estimator.model.labels)
+            return vus_score(y, self.score_samples(X), order=order, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "estimator_") or _is_ordered_model(self.estimator)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if hasattr(self.estimator, "__sklearn_tags__"):
+            inner = get_tags(self.estimator).input_tags
+            tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
+        return tags
+
+    def _adopt_fitted(self, classes: list[Any], codes: Indices) -> None:
+        if _is_ordered_model(self.estimator):
+            _require_same_classes(self.estimator.model.labels, classes)
+            if not np.array_equal(codes, self.estimator.model.endog):
+                warn(
+                    "The statsmodels model was fitted on other rows and is not refitted, so "
+                    "cross-validating it is not honest. Use OrdinalLogistic for that.",
+                    FitWarning,
+                )
+        elif hasattr(self.estimator, "predict_proba"):
+            labels = self.estimator.classes_.tolist()
+            self._numbers = np.array([class_position(classes, label) + 1 for label in labels])
+        else:
+            raise InputError("A frozen regressor's predictions are a score already: use them.")
+        self.estimator_ = self.estimator
+
+
+def _check_estimator(estimator: Any) -> None:
+    if not hasattr(estimator, "get_params") or isinstance(estimator, type):
+        raise InputError(
+            "estimator must be a scikit-learn estimator or the result of statsmodels' "
+            f"OrderedModel.fit(), not {estimator!r:.60}."
+        )
+    if not hasattr(estimator, "predict_proba") and (
+        is_classifier(estimator) or not hasattr(estimator, "predict")
+    ):
+        raise InputError(
+            f"{type(estimator).__name__} is no regressor and has no predict_proba, so it gives no "
+            "E[Y|x]. Wrap a classifier in CalibratedClassifierCV, or use KendallAggregation."
+        )
+
+
+def _weight_name(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_name(last)}"
+    return "sample_weight"
+
+
+def _is_ordered_model(estimator: Any) -> bool:
+    # By name, because importing statsmodels takes over a second.
+    return any(kind.__name__ == "OrderedResultsWrapper" for kind in type(estimator).__mro__)
+
+
+def _require_same_classes(labels: Any, classes: Any) -> None:
+    if list(labels) != list(classes):
+        raise ClassOrderError(
+            f"The statsmodels model has the classes {preview(labels)}, in that order, but here "
+            f"they are {preview(classes)}. Fit it on an ordered categorical of the same labels."
+        )
+
+
+def _ordered_model_probabilities(result: Any, X: Any) -> Floats:
+    fitted_on = result.model.data.orig_exog
+    if hasattr(result.model, "formula"):
+        return np.asarray(result.predict(X))
+    if hasattr(X, "columns") and hasattr(fitted_on, "columns"):
+        # statsmodels pairs columns by position, whatever their names.
+        if absent := [name for name in fitted_on.columns if name not in X.columns]:
+            raise InputError(f"X lacks the column(s) {preview(absent)} of the fitted model.")
+        X = X[list(fitted_on.columns)]
+    return np.asarray(result.predict(check_array(X, dtype=np.float64)))
+
+
+def _first_equal_rows(X: Any) -> Indices:
+    """Return, for each row, the position of the first row that equals it."""
+    if hasattr(X, "tocsr"):
+        rows = X.tocsr(copy=True)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+        keys = [rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans]
+        columns = [np.array(keys, object)]
+    elif hasattr(X, "iloc"):
+        columns = [column for _, column in pd.DataFrame(X).items()]
+    elif hasattr(X, "columns"):
+        columns = [X[name].to_numpy() for name in X.columns]
+    else:
+        table = np.asarray(X, dtype=None if hasattr(X, "__array__") else object)
+        columns = list(table.reshape(len(table), -1).T)
+    groups = np.zeros(count_rows(X), np.intp)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        groups, found = pd.factorize(groups * len(distinct) + codes)
+        if len(found) == len(groups):
+            break
+    return np.unique(groups, return_index=True)[1][groups]

@@ -1,0 +1,1 @@
+"""Rankers that cut features: stumps, trees and forests."""

@@ -1,0 +1,141 @@
+"""TreeRank (Clémençon and Vayatis, 2009; Clémençon, Depecker and Vayatis, 2011)."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ordinalstats._display import warn
+from ordinalstats._inputs import as_random_state, check_integer
+from ordinalstats._typing import Array, Floats, Indices, Order
+from ordinalstats.errors import FitWarning, InputError
+from ordinalstats.rankers.trees._ranking_tree import Grower, TreeRanker, per_pair
+
+_PENALTIES = np.append(0, np.geomspace(1e-6, 1, 49))
+
+
+class TreeRank(TreeRanker):
+    """Rank by a tree that cuts each cell into an upper and a lower part.
+
+    The cut is made by LeafRank, a classifier in which the cell's two classes weigh the same, so
+    that its accuracy is the gain in AUC. With K > 2 classes the aim is the C-index, the share
+    of pairs from different classes that are in order. A case is then labelled by whether more
+    of its cell lies in lower classes or in higher ones, and weighted by the difference. For two
+    classes this is the published rule; the extension is this package's.
+
+    Pruning keeps the subtree with the best training AUC (or C-index) less a penalty for each
+    leaf, chosen by stratified cross-validation. The first cut always stays. The folds ignore
+    groups of related rows, with which too little is pruned.
+
+    A row's score is the mid-rank of its leaf in the training sample, so scores have many ties.
+    One tree varies much between samples; `RankingForest` ranked better in simulations.
+
+    Parameters
+    ----------
+    leaf_rank : {"cart", "svm"}
+        A union of leaves of a CART on the features' ranks, or one side of a linear SVM with
+        squared hinge loss on features standardised within the cell.
+    max_depth : int
+        Of the ranking tree.
+    min_split : float
+        A cell with less than this share of the training weight is not cut.
+    leaf_depth, min_samples_leaf : int
+        The depth of each CART, and the fewest rows in its leaves.
+    C : float
+        The SVM's cost of errors, with case weights scaled to a mean of 1.
+    prune : bool
+    n_folds : int
+        The number of folds that choose the penalty.
+    order : sequence, optional
+        Classes from lowest to highest.
+    random_state : int, RandomState or Generator, optional
+        For the folds, and for CART's choice among equally good splits.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (K,)
+        Lowest first.
+    n_leaves_ : int
+    penalty_ : float
+        The AUC or C-index that a further leaf had to add; 0 without pruning.
+
+    Examples
+    --------
+    >>> from ordinalstats.models import nine_cells
+    >>> X, y = nine_cells().sample(2000, rng=0)
+    >>> TreeRank(random_state=0).fit(X[:1000], y[:1000]).score(X[1000:], y[1000:]) > 0.35
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        leaf_rank: Literal["cart", "svm"] = "cart",
+        max_depth: int = 10,
+        min_split: float = 0.05,
+        leaf_depth: int = 2,
+        min_samples_leaf: int = 5,
+        C: float = 1.0,
+        prune: bool = True,
+        n_folds: int = 3,
+        order: Order = None,
+        random_state: Any = None,
+    ) -> None:
+        self.leaf_rank = leaf_rank
+        self.max_depth = max_depth
+        self.min_split = min_split
+        self.leaf_depth = leaf_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.C = C
+        self.prune = prune
+        self.n_folds = n_folds
+        self.order = order
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow and prune the tree; the folds and ``min_samples_leaf`` count rows, not weight."""
+        n_folds = check_integer("n_folds", self.n_folds, 2)
+        if not isinstance(self.prune, bool | np.bool_):
+            raise InputError(f"prune must be True or False, not {self.prune!r}.")
+        features, codes, weights = self._read_training(X, y, sample_weight)
+        grower, state = self._grower(features.shape[1]), as_random_state(self.random_state)
+        inputs = self._fit_inputs(features)
+        self._tree, self.penalty_ = grower.grow(inputs, codes, weights, state), 0.0
+        if self.prune:
+            penalty = _best_penalty(grower, inputs, codes, weights, n_folds, state)
+            # A split's gain counts a pair as 1, where the AUC moves from 1/2 to 1.
+            self._tree, self.penalty_ = self._tree.pruned(penalty), penalty / 2
+        self._ranks = self._tree.leaf_ranks(inputs, weights)
+        self.n_leaves_ = len(self._ranks)
+        if self.n_leaves_ == 1:
+            warn(
+                "No cut was found, so all rows get the same score. The features do not tell the "
+                "classes apart, or there are too few rows for min_samples_leaf.",
+                FitWarning,
+            )
+        return self
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Return the training mid-rank of each row's leaf, in shape (n,)."""
+        inputs = self._inputs(self._read_features(X))
+        return self._ranks[self._tree.leaves(inputs)]
+
+
+def _best_penalty(
+    grower: Grower,
+    inputs: Array,
+    codes: Indices,
+    weights: Floats,
+    n_folds: int,
+    state: np.random.RandomState,
+) -> float:
+    """Return the penalty with the best held-out gain; the least, if the folds cannot tell."""
+    # Dealt class by class, as StratifiedKFold refuses or warns of rare classes.
+    folds = np.empty(len(codes), np.intp)
+    folds[np.lexsort([state.permutation(len(codes)), codes])] = np.arange(len(codes)) % n_folds
+    gains, weights = np.zeros(len(_PENALTIES)), per_pair(codes, weights)
+    for fold in np.unique(folds):
+        out = folds == fold
+        tree = grower.grow(inputs[~out], codes[~out], weights[~out], state)
+        gains += tree.gains_on(inputs[out], codes[out], weights[out]) @ tree.kept_splits(_PENALTIES)
+    return float(_PENALTIES[np.argmax(gains >= gains.max() - 1e-12)])

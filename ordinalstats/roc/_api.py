@@ -1,0 +1,65 @@
+"""What this subpackage offers the other ones."""
+
+from ordinalstats.roc._approximation import QUASI_MONTE_CARLO, Approximation, error_of, shortfall
+from ordinalstats.roc._chain import (
+    Alignment,
+    link_classes,
+    ordered_mass,
+    placements,
+    running_total,
+    weighted_mean,
+)
+from ordinalstats.roc._curve import ROCCurve, unwrap
+from ordinalstats.roc._cuts import best_concave_cuts, cheapest_cuts, class_rates, cut_keys
+from ordinalstats.roc._empirical import classifier_surface, roc_surface, sample_surface
+from ordinalstats.roc._hints import REVERSAL, reversal_hint
+from ordinalstats.roc._kendall import kendall_agreement, kendall_distance
+from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._metrics import concordance_score, mean_pairwise_auc_score, vus_score
+from ordinalstats.roc._partial import partial_credit, partial_placements
+from ordinalstats.roc._scorer import declared_order, make_vus_scorer, ranking_scores, vus_scorer
+from ordinalstats.roc._surface import ROCSurface, require_three_classes, threshold_keys
+from ordinalstats.roc._table import ScoreTable, cumulative_mass, interpolate, tabulate_rows
+
+__all__ = [
+    "QUASI_MONTE_CARLO",
+    "REVERSAL",
+    "Alignment",
+    "Approximation",
+    "ROCCurve",
+    "ROCSurface",
+    "ScoreLaws",
+    "ScoreTable",
+    "best_concave_cuts",
+    "cheapest_cuts",
+    "class_rates",
+    "classifier_surface",
+    "concordance_score",
+    "cumulative_mass",
+    "cut_keys",
+    "declared_order",
+    "error_of",
+    "interpolate",
+    "kendall_agreement",
+    "kendall_distance",
+    "link_classes",
+    "make_vus_scorer",
+    "mean_pairwise_auc_score",
+    "ordered_mass",
+    "partial_credit",
+    "partial_placements",
+    "placements",
+    "ranking_scores",
+    "require_three_classes",
+    "reversal_hint",
+    "roc_surface",
+    "running_total",
+    "sample_surface",
+    "shortfall",
+    "tabulate_rows",
+    "threshold_keys",
+    "unwrap",
+    "vus_score",
+    "vus_scorer",
+    "weighted_mean",
+]

@@ -1,0 +1,17 @@
+"""What this subpackage offers the other ones."""
+
+from ordinalstats.trinormal._estimate import Method, probit_limits
+from ordinalstats.trinormal._moments import class_variances, welch
+from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
+from ordinalstats.trinormal._volume import normal_density, volume
+
+__all__ = [
+    "Method",
+    "class_variances",
+    "minimise_loss",
+    "normal_density",
+    "probit_limits",
+    "volume",
+    "welch",
+    "youden_losses",
+]
