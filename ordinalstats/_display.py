@@ -1,7 +1,5 @@
-"""Plain-text layout of results, and the warnings that accompany them."""
+"""Plain-text layout of results."""
 
-import inspect
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 
@@ -59,11 +57,3 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     )
-
-
-def warn(message: str, category: type[Warning]) -> None:
-    """Warn at the caller's line, however deep in the package the cause was found."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith("ordinalstats."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)

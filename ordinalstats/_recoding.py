@@ -5,8 +5,8 @@ from typing import Any
 
 from sklearn.model_selection import cross_val_predict
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import as_column, encode_labels, preview
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Order
 from ordinalstats.errors import ClassOrderError, FitWarning
 
@@ -32,7 +32,13 @@ def refuse_recoded_labels(order: Order) -> None:
         if classes != sorted(classes):
             raise ClassOrderError(f"{_CAUSE}.")
     elif order is None:  # A parallel worker cannot see the original labels.
-        warn(f"{_CAUSE}. If you did, confirm it with order=range(K).", FitWarning)
+        warn(
+            Note(
+                "recoded_labels",
+                f"{_CAUSE}. If you did, confirm it with order=range(K).",
+                FitWarning,
+            )
+        )
 
 
 def refuse_sorting_scorer(classes: list[Any]) -> None:

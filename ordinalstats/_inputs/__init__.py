@@ -29,7 +29,7 @@ from ordinalstats._inputs.options import (
 from ordinalstats._inputs.sample import Cases, Sample, as_sample, as_samples, complete_rows
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.seeds import as_generator, as_random_state
-from ordinalstats._inputs.weights import as_sampling_weights, rescaled
+from ordinalstats._inputs.weights import as_counts, as_sampling_weights, rescaled
 
 __all__ = [
     "MAX_CLASSES",
@@ -41,6 +41,7 @@ __all__ = [
     "as_column",
     "as_confusion_matrix",
     "as_costs",
+    "as_counts",
     "as_finite",
     "as_floats",
     "as_generator",

@@ -9,9 +9,11 @@ import numpy as np
 
 from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.labels import encode_labels, factorize
+from ordinalstats._inputs.missing import missing_by_class_note
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.weights import as_counts, as_sampling_weights
+from ordinalstats._notes import Note, Notes
 from ordinalstats._typing import Array, Direction, Floats, Indices, Mask, NanPolicy, Order
 from ordinalstats.errors import ClassOrderError, MissingValueError
 
@@ -26,6 +28,7 @@ class Cases:
     sample_weight: Floats | None
     clusters: Indices | None
     n_dropped: int
+    dropped_by_class: Mapping[Hashable, int]
 
     @cached_property
     def weights(self) -> Floats | None:
@@ -48,6 +51,17 @@ class Cases:
         return {
             label: len(rows) if self.counts is None else int(self.counts[rows].sum())
             for label, rows in zip(self.order, self.rows_by_class, strict=True)
+        }
+
+    def record(self, *notes: Note | None) -> dict[str, Any]:
+        """Return the fields that every `Result` has, with these notes after the input's own."""
+        counts = self.class_counts
+        return {
+            "order": self.order,
+            "class_counts": counts,
+            "n_dropped": self.n_dropped,
+            "dropped_by_class": self.dropped_by_class,
+            "notes": Notes([missing_by_class_note(counts, self.dropped_by_class), *notes]),
         }
 
 
@@ -74,12 +88,21 @@ def as_samples(
     counts: Any = None,
     sample_weight: Any = None,
     cluster: Any = None,
+    names: Mapping[str, str] | None = None,
 ) -> list[Sample]:
-    """Check markers on the same cases, keeping the rows that are complete for all."""
-    labels = as_column(y_true, "y_true")
+    """Check markers on the same cases, keeping the rows that are complete for all.
+
+    ``names`` says what a refusal should call the other arguments, if not by their own names.
+    """
+    called = (names or {}).get
+    labels = as_column(y_true, called("y_true", "y_true"))
     scores = [as_column(values, name) for name, (values, _) in markers.items()]
     optional = {"counts": counts, "sample_weight": sample_weight, "cluster": cluster}
-    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
+    extra = {
+        name: as_column(data, called(name, name))
+        for name, data in optional.items()
+        if data is not None
+    }
     require_aligned([labels, *scores, *extra.values()])
     frequencies = None if counts is None else as_counts(extra["counts"])
     weights = None if sample_weight is None else as_sampling_weights(extra["sample_weight"])
@@ -94,15 +117,18 @@ def as_samples(
     labelled = ~labels.missing
     classes, all_codes = encode_labels(labels.select(labelled), order)
     everything = keep.all()
+    lost = np.ones(np.count_nonzero(~complete)) if frequencies is None else frequencies[~complete]
+    lost_by_class = np.bincount(
+        all_codes[~complete[labelled]], lost[labelled[~complete]], len(classes)
+    )
     cases = Cases(
         order=classes,
         codes=all_codes if everything else all_codes[keep[labelled]],
         counts=None if frequencies is None else frequencies[keep],
         sample_weight=None if weights is None else weights[keep],
         clusters=None if cluster is None else factorize(extra["cluster"].select(keep))[1].copy(),
-        n_dropped=int(
-            np.count_nonzero(~complete) if frequencies is None else frequencies[~complete].sum()
-        ),
+        n_dropped=int(lost.sum()),
+        dropped_by_class=dict(zip(classes, map(int, lost_by_class), strict=True)),
     )
     _require_cases_in_every_class(cases, all_codes)
     return [
@@ -134,7 +160,8 @@ def _require_cases_in_every_class(cases: Cases, all_codes: Array) -> None:
             f"The declared class(es) {preview(cases.order[k] for k in absent)} have no cases. "
             "Check the spelling, or leave them out of the order to analyse the other classes."
         )
-    raise ClassOrderError(
+    raise Note(
+        "class_emptied",
         f"The class(es) {preview(cases.order[k] for k in empty)} have no cases left: each of "
-        "their rows has a missing value or weight 0. Remove those rows to analyse the others."
-    )
+        "their rows has a missing value or weight 0. Remove those rows to analyse the others.",
+    ).as_exception(ClassOrderError)

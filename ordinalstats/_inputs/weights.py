@@ -4,6 +4,7 @@ import numpy as np
 
 from ordinalstats._inputs.column import Column
 from ordinalstats._inputs.options import as_floats, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 
@@ -13,12 +14,18 @@ def as_counts(column: Column) -> Floats:
     counts = _non_negative(column)
     fractional = counts != np.floor(counts)
     if fractional.any():
-        raise InputError(
-            f"{column.name} are frequencies and must be whole numbers, but there are "
-            f"{preview(counts[fractional], 3)}. Pass sampling weights as sample_weight."
-        )
+        raise Note(
+            "fractional_counts",
+            f"The frequencies in {column.name} must be whole numbers, but there are "
+            f"{preview(counts[fractional], 3)}.",
+            python="Pass sampling weights as sample_weight.",
+            analyse="Pass sampling weights as sample_weight.",
+            command_line="Pass sampling weights with --weight.",
+        ).as_exception(InputError)
     if counts.max() > 2**53 or counts.sum() > 2**53:
-        raise InputError(f"{column.name} add up to more than 2**53, the limit on cases.")
+        raise InputError(
+            f"The frequencies in {column.name} add up to more than 2**53, the limit on cases."
+        )
     return counts
 
 

@@ -128,7 +128,7 @@ def read_study(given: dict[str, Any]) -> tuple[StudyData, list[str]]:
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
         design=design,
         design_names={key: column.name for key, column in design.items()},
-        speaks_in_flags=True,
+        interface="command_line",
     )
     return data, [*table.notes, *notes]
 

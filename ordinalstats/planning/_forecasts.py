@@ -9,8 +9,14 @@ import numpy as np
 from scipy import optimize, special
 
 from ordinalstats._typing import Floats
-from ordinalstats.inference._api import AutoLimits, Limits, Uncertainty, student_quantile
-from ordinalstats.trinormal._api import normal_density, probit_limits, welch
+from ordinalstats.inference._api import (
+    Limits,
+    ProportionLimits,
+    Uncertainty,
+    student_quantile,
+    welch_degrees_of_freedom,
+)
+from ordinalstats.trinormal._api import normal_density, probit_limits
 
 _QUANTILES = (np.arange(24) + 0.5) / 24
 _EDGE = 1e-12
@@ -27,9 +33,9 @@ class Forecast(ABC):
         """Return the large-sample standard error."""
         return float(np.sqrt((self.class_variances / sizes).sum()))
 
-    def freedom(self, sizes: Floats) -> float:
+    def degrees_of_freedom(self, sizes: Floats) -> float:
         """Return its degrees of freedom."""
-        return welch(self.class_variances / sizes, sizes)
+        return welch_degrees_of_freedom(self.class_variances / sizes, sizes - 1)
 
     @abstractmethod
     def width(self, sizes: Floats, z: float) -> float:
@@ -83,7 +89,7 @@ class Probit(Forecast):
     def width(self, sizes: Floats, z: float) -> float:
         """Average the width over the law of the estimate."""
         centre, error = self._on_probit_scale(sizes)
-        reach = student_quantile(z, self.freedom(sizes)) * error
+        reach = student_quantile(z, self.degrees_of_freedom(sizes)) * error
         low, high = special.ndtr((centre + np.array([-reach, reach])) / np.hypot(1, error))
         return float(high - low)
 
@@ -91,7 +97,7 @@ class Probit(Forecast):
         """Return the power on one side."""
         return _exclusion_through_limits(
             lambda estimate: probit_limits(
-                estimate, self.error_at(estimate, sizes), self.freedom(sizes), z
+                estimate, self.error_at(estimate, sizes), self.degrees_of_freedom(sizes), z
             ),
             self._law(sizes),
             null,
@@ -150,12 +156,12 @@ class Empirical(Probit):
         if n_classes > 2:  # The best placement that a sample of this size typically shows.
             pairs = zip(self.placements, sizes, strict=True)
             tops = np.array([np.interp(n / (n + 1), mass, values) for (values, mass), n in pairs])
-        limits = AutoLimits(
+        limits = ProportionLimits(
             estimate=estimate,
-            spread=Uncertainty(
-                deviation=self.error_at(estimate, sizes),
-                degrees_of_freedom=self.freedom(sizes),
-                sizes=sizes,
+            uncertainty=Uncertainty(
+                standard_error=self.error_at(estimate, sizes),
+                degrees_of_freedom=self.degrees_of_freedom(sizes),
+                effective_sizes=sizes,
             ),
             is_product=n_classes > 2,
             largest_loss=np.full(n_classes, estimate),

@@ -1,11 +1,11 @@
 """The columns of a study, and the part that each plays."""
 
-import shlex
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ordinalstats._inputs import Sample, as_samples
+from ordinalstats._notes import Interface, Note, note_of
 from ordinalstats._typing import Direction, Order
 from ordinalstats.errors import InputError
 
@@ -21,29 +21,13 @@ class StudyData:
     decreasing: Collection[str] = ()
     design: Mapping[str, Any] = field(default_factory=dict)
     design_names: Mapping[str, str] = field(default_factory=dict)
-    speaks_in_flags: bool = False  # Whether the user came by the command line.
+    interface: Interface = "analyse"
 
-    def hint(self, message: str, marker: str = "") -> str:
-        """Reword a library message's advice for what this user can type."""
-        marker = marker or next((n for n in self.markers if message.startswith(f"{n}: ")), "")
-        if self.speaks_in_flags:
-            flag, weights = f"--decreasing {shlex.quote(marker)}", "with --weight"
-            advice = {"n_resamples": "--n-resamples", "confidence_level": "--confidence-level"}
-            turn, turn_back = f"pass {flag}", f"leave out {flag}"
-        else:
-            advice, weights = {}, "as sample_weight"
-            turn, turn_back = f"list {marker!r} in decreasing", f"take {marker!r} out of decreasing"
-        advice |= {
-            'pass direction="decreasing"': turn,
-            'pass direction="increasing"': turn_back,
-            "as sample_weight": weights,
-            'The "auto" interval': "The interval",
-            ', and methods other than the "auto" interval may understate the uncertainty': "",
-            "; alpha > 0 gives finite coefficients": "",
-        }
-        for old, new in advice.items():
-            message = message.replace(old, new)
-        return message
+    def worded(self, notes: Iterable[Note], marker: str | None = None) -> list[str]:
+        """Write notes with advice that this user can type; ``marker`` is their heading, if any."""
+        if marker is None:
+            return [note.text(self.interface) for note in notes]
+        return [note.about(marker).text(self.interface, with_marker=False) for note in notes]
 
     def direction(self, name: str) -> Direction:
         """Return a marker's declared direction."""
@@ -57,19 +41,16 @@ class StudyData:
     def sample(self, name: str) -> Sample:
         """Check one marker, naming columns and not arguments in a refusal."""
         marker = {f"column {name!r}": (self.markers[name], self.direction(name))}
+        columns = {"y_true": self.label, **self.design_names}
+        names = {argument: f"column {column!r}" for argument, column in columns.items()}
         try:
             return as_samples(
-                self.labels, marker, order=self.order, nan_policy="omit", **self.design
+                self.labels, marker, order=self.order, nan_policy="omit", names=names, **self.design
             )[0]
         except InputError as error:
-            message = self.hint(str(error), name)
-            for argument, column in {"y_true": self.label, **self.design_names}.items():
-                if message.startswith(f"{argument} ") or f"in {argument}" in message:
-                    message = message.replace(argument, f"column {column!r}", 1)
-            message = message[0].upper() + message[1:].replace("' are freq", "' holds freq", 1)
-            if "no cases left" in message:
-                message = f"For {name!r}: {message}"
-                if self.speaks_in_flags and len(self.markers) > 1:
-                    message += " Or name the other markers with --score."
-            error.args = (message,)
-            raise
+            note = note_of(error)
+            if note.code == "class_emptied":
+                others = "Or name the other markers with --score." if len(self.markers) > 1 else ""
+                note = replace(note, finding=f"For {name!r}: {note.finding}", command_line=others)
+            message = note.text(self.interface)
+            raise type(error)(message[0].upper() + message[1:]) from None

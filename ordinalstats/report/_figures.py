@@ -19,7 +19,6 @@ from ordinalstats.report._findings import MarkerFindings
 from ordinalstats.report._markup import Markup, tag
 from ordinalstats.report._summary import MarkerSummary
 
-_MOST_POINTS = 5000
 _LABEL_WIDTH = 40
 # Browsers allow few 3D canvases at once, so a surface is drawn only while it is in view.
 _DRAW_IN_VIEW = """
@@ -149,23 +148,19 @@ def _marker_figure(data: StudyData, marker: MarkerFindings) -> Figure:
 
 
 def _draw_scores(data: StudyData, marker: MarkerFindings, ax: Axes) -> None:
-    sample, name = data.sample(marker.summary.name), marker.summary.name
-    cases, scale = sample.cases, sample.scale
-    rows = np.concatenate([r[:: 1 + len(r) // _MOST_POINTS] for r in cases.rows_by_class])
-    weights = None if cases.weights is None else cases.weights[rows]
-    plot.scores_by_class(
-        cases.codes[rows], scale.sign * sample.keys[rows], sample_weight=weights, ax=ax
-    )
-    gap = "\n" if len(cases.order) <= 8 else " "
+    points, name, counts = marker.points, marker.summary.name, marker.summary.result.class_counts
+    plot.scores_by_class(points.codes, points.scores, sample_weight=points.weights, ax=ax)
+    gap = "\n" if len(counts) <= 8 else " "
     ax.set_xticks(
-        range(len(cases.order)),
-        [f"{literal(str(k)[:_LABEL_WIDTH])}{gap}(n = {n})" for k, n in cases.class_counts.items()],
+        range(len(counts)),
+        [f"{literal(str(k)[:_LABEL_WIDTH])}{gap}(n = {n})" for k, n in counts.items()],
     )
     ax.set(
         xlabel=literal(data.label[:_LABEL_WIDTH]),
-        ylabel=literal(name[:_LABEL_WIDTH]) + " (rank)" * (scale.values is not None),
+        ylabel=literal(name[:_LABEL_WIDTH]) + (" (rank)" if points.are_ranks else ""),
     )
-    if len(rows) < len(cases.codes):
-        ax.set_title(f"{len(rows):,} evenly chosen rows", fontsize="small")
-    for key in marker.cuts._keys[np.isfinite(marker.cuts._keys)] if marker.cuts else ():
-        ax.axhline(scale.sign * key, color="0.3", linewidth=0.8, linestyle="--")
+    if not points.are_all:
+        ax.set_title(f"{len(points.codes):,} evenly chosen rows", fontsize="small")
+    if cuts := marker.cuts:
+        for key in cuts._keys[np.isfinite(cuts._keys)]:
+            ax.axhline(cuts._scale.sign * key, color="0.3", linewidth=0.8, linestyle="--")

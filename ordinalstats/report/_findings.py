@@ -2,13 +2,17 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from ordinalstats._inputs import Sample
+from ordinalstats._notes import Note, note_of, records
+from ordinalstats._results import Result
+from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError, OrdinalStatsWarning
 from ordinalstats.inference._api import (
     Comparison,
@@ -24,11 +28,36 @@ from ordinalstats.inference._api import (
     mlr_test,
 )
 from ordinalstats.report._data import StudyData
-from ordinalstats.report._summary import MarkerSummary
+from ordinalstats.report._summary import MarkerSummary, summarise_marker
 from ordinalstats.roc._api import ROCSurface, sample_surface
 
 T = TypeVar("T")
 MOST_CLASSES_WITH_BANDS = 5  # More bands hide each other.
+_MOST_POINTS = 5000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Points:
+    """The rows of a marker that its figure shows: all, or evenly chosen ones of a large class."""
+
+    codes: Array
+    scores: Floats  # Ranks, where floats cannot hold the scores.
+    weights: Floats | None
+    are_ranks: bool
+    are_all: bool
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Points":
+        """Choose the rows."""
+        cases = sample.cases
+        rows = np.concatenate([r[:: 1 + len(r) // _MOST_POINTS] for r in cases.rows_by_class])
+        return cls(
+            codes=cases.codes[rows],
+            scores=sample.scale.sign * sample.keys[rows],
+            weights=None if cases.weights is None else cases.weights[rows],
+            are_ranks=sample.scale.values is not None,
+            are_all=len(rows) == len(cases.codes),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,6 +66,7 @@ class MarkerFindings:
 
     summary: MarkerSummary
     surface: ROCSurface
+    points: Points
     adjacent_intervals: list[tuple[float, float] | None]
     region: ConfidenceRegion | None
     bands: CurveBands | None
@@ -55,25 +85,35 @@ class Combination:
     n_dropped: int
 
 
-def attempt(what: str, analysis: Callable[[], T], notes: list[str]) -> T | None:
-    """Run an analysis, turning its warnings and any refusal into notes."""
+def attempt(what: str, analysis: Callable[[], T], notes: list[Note]) -> T | None:
+    """Run an analysis, adding its warnings, its own notes and any refusal to the notes."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", OrdinalStatsWarning)
         try:
             result: T | None = analysis()
         except InputError as error:
             result = None
-            notes.append(f"{what} left out. {error}")
-    notes += [message for w in caught if (message := str(w.message)) not in notes]
+            refusal = note_of(error)
+            notes.append(replace(refusal, finding=f"{what} left out. {refusal.finding}"))
+    found = [note_of(w.message) for w in caught if isinstance(w.message, Warning)]
     # Each fold of a cross-validation reports separation anew; the last fit is the one shown.
-    shown = [note for note in notes if note.startswith("Separation:")][-1:]
-    notes[:] = dict.fromkeys(n for n in notes if n in shown or not n.startswith("Separation:"))
+    stale = [note for note in found if note.code == "separation"][:-1]
+    for note in stale:
+        found.remove(note)
+    if isinstance(result, Result):
+        found += records(result.notes)
+    notes += [note for note in dict.fromkeys(found) if note not in notes]
     return result
 
 
-def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int) -> MarkerFindings:
+def examine(
+    data: StudyData, name: str, level: float, n_resamples: int, seed: int
+) -> MarkerFindings:
     """Run all analyses of one marker. Each starts from the seed, so none depends on the others."""
-    result, level, notes = summary.result, summary.confidence_level, list(summary.notes)
+    sample = data.sample(name)
+    summary = summarise_marker(data, name, sample, level)
+    result = summary.result
+    notes: list[Note] = []
     arguments = data.arguments(summary.name)
     resampling: dict[str, Any] = {"n_resamples": n_resamples, "rng": seed}
     with_level: dict[str, Any] = {**arguments, **resampling, "confidence_level": level}
@@ -97,7 +137,6 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
         )
     cuts = attempt("Cut-points are", partial(cutpoints, **arguments), notes)
     if cuts and has_error:
-        notes += [note for note in cuts.notes if note not in notes]
         again = attempt(
             "Their intervals are",
             partial(cuts.bootstrap, level, n_resamples=n_resamples, rng=seed),
@@ -108,10 +147,12 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
             "The test of the order is", partial(mlr_test, **arguments, **resampling), notes
         )
     else:
-        notes.append("The test of the order is left out: it takes no sampling weights or clusters.")
+        finding = "The test of the order is left out: it takes no sampling weights or clusters."
+        notes.append(Note("analysis_left_out", finding))
     return MarkerFindings(
         summary=summary,
-        surface=sample_surface(data.sample(summary.name), result._fit.marker.table),
+        surface=sample_surface(sample, result._fit.marker.table),
+        points=Points.of(sample),
         adjacent_intervals=[
             attempt("", partial(adjacent, pair), []) for pair in summary.adjacent_aucs
         ],
@@ -120,7 +161,7 @@ def examine(data: StudyData, summary: MarkerSummary, n_resamples: int, seed: int
         cuts=cuts,
         cut_bootstrap=again,
         mlr=mlr,
-        notes=list(dict.fromkeys(data.hint(note, summary.name) for note in notes)),
+        notes=list(dict.fromkeys([*summary.notes, *data.worded(notes, name)])),
     )
 
 

@@ -18,6 +18,7 @@ from ordinalstats._inputs import (
     named_columns,
     preview,
 )
+from ordinalstats._notes import Note, note_of
 from ordinalstats._typing import Order
 from ordinalstats.errors import InputError
 from ordinalstats.inference._api import Comparison, require_enough_resamples
@@ -32,7 +33,7 @@ from ordinalstats.report._findings import (
     compare_markers,
     examine,
 )
-from ordinalstats.report._summary import document, summarise
+from ordinalstats.report._summary import document
 from ordinalstats.tables import Table
 
 MAX_MARKERS = 200
@@ -294,13 +295,13 @@ def build(
     try:
         require_enough_resamples(check_integer("n_resamples", n_resamples, 199), (1 - level) / 2)
     except InputError as error:
-        raise InputError(data.hint(str(error))) from None
+        raise InputError(note_of(error).text(data.interface)) from None
     check_integer("seed", seed, 0)
     if not 1 <= len(data.markers) <= MAX_MARKERS:
         raise InputError(f"A report takes 1 to {MAX_MARKERS} markers, not {len(data.markers)}.")
-    markers = [examine(data, summary, n_resamples, seed) for summary in summarise(data, level)]
-    comparison_notes: list[str] = []
-    combination_notes: list[str] = []
+    markers = [examine(data, name, level, n_resamples, seed) for name in data.markers]
+    comparison_notes: list[Note] = []
+    combination_notes: list[Note] = []
     comparison = combination = None
     if len(markers) > 1:
         comparison = attempt(
@@ -314,9 +315,9 @@ def build(
         _data=data,
         _markers=markers,
         _comparison=comparison,
-        _comparison_notes=list(map(data.hint, comparison_notes)),
+        _comparison_notes=data.worded(comparison_notes),
         _combination=combination,
-        _combination_notes=list(map(data.hint, combination_notes)) if combine else None,
+        _combination_notes=data.worded(combination_notes) if combine else None,
         _reading=reading,
         _n_resamples=n_resamples,
         _seed=seed,

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from ordinalstats._inputs import Sample
+from ordinalstats._notes import Note, records
 from ordinalstats.inference._api import Interval, VUSEstimate, estimate_vus
 from ordinalstats.report._data import StudyData
 
@@ -29,6 +31,7 @@ class MarkerSummary:
             "direction": result.direction,
             "n": sum(result.class_counts.values()),
             "n_dropped": result.n_dropped,
+            "dropped_by_class": dict(result.dropped_by_class),
             "class_counts": dict(result.class_counts),
             "vus": result.estimate,
             "standard_error": result.standard_error,
@@ -52,32 +55,30 @@ class MarkerSummary:
 
 def summarise(data: StudyData, confidence_level: float) -> list[MarkerSummary]:
     """Analyse each marker on the rows that are complete for it."""
-    summaries = []
-    for name in data.markers:
-        result = estimate_vus(data.sample(name))
-        table, has_error, notes = (
-            result._fit.marker.table,
-            result.standard_error is not None,
-            [data.hint(note, name) for note in result.notes],
-        )
-        if result.n_dropped:
-            unit = "case" if "counts" in data.design else "row"
-            rows = f"1 {unit} was" if result.n_dropped == 1 else f"{result.n_dropped} {unit}s were"
-            notes.insert(0, f"{rows} dropped for a missing value.")
-        summaries.append(
-            MarkerSummary(
-                name=name,
-                result=result,
-                confidence_level=confidence_level,
-                interval=result.confidence_interval(confidence_level) if has_error else None,
-                adjacent_aucs={
-                    pair: table.select([k, k + 1]).volume()
-                    for k, pair in enumerate(pairwise(result.order))
-                },
-                notes=notes,
-            )
-        )
-    return summaries
+    return [summarise_marker(data, n, data.sample(n), confidence_level) for n in data.markers]
+
+
+def summarise_marker(
+    data: StudyData, name: str, sample: Sample, confidence_level: float
+) -> MarkerSummary:
+    """Analyse one checked marker."""
+    result = estimate_vus(sample)
+    table, notes = result._fit.marker.table, list(records(result.notes))
+    if result.n_dropped:
+        unit = "case" if "counts" in data.design else "row"
+        rows = f"1 {unit} was" if result.n_dropped == 1 else f"{result.n_dropped} {unit}s were"
+        notes.insert(0, Note("cases_dropped", f"{rows} dropped for a missing value."))
+    has_error = result.standard_error is not None
+    return MarkerSummary(
+        name=name,
+        result=result,
+        confidence_level=confidence_level,
+        interval=result.confidence_interval(confidence_level) if has_error else None,
+        adjacent_aucs={
+            pair: table.select([k, k + 1]).volume() for k, pair in enumerate(pairwise(result.order))
+        },
+        notes=data.worded(notes, name),
+    )
 
 
 def document(summaries: Sequence[MarkerSummary]) -> dict[str, Any]:

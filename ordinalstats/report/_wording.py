@@ -76,8 +76,9 @@ def methods(
         sentences.append(f"Simultaneous {level} {what} come from as many resamples.")
     if len(data.markers) > 1:
         sentences.append(
-            "Markers were compared on the cases complete for all, by Wald tests with the "
-            "placements' covariance and Holm's adjustment."
+            "Markers were compared on the cases complete for all, by combining their own "
+            "intervals at the correlation of their placements; the p-values invert the "
+            "differences' intervals, and have Holm's adjustment."
         )
     if not {"sample_weight", "cluster"} & set(data.design):
         sentences.append(

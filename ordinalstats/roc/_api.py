@@ -12,7 +12,7 @@ from ordinalstats.roc._chain import (
 from ordinalstats.roc._curve import ROCCurve, unwrap
 from ordinalstats.roc._cuts import best_concave_cuts, cheapest_cuts, class_rates, cut_keys
 from ordinalstats.roc._empirical import classifier_surface, roc_surface, sample_surface
-from ordinalstats.roc._hints import REVERSAL, reversal_hint
+from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._kendall import kendall_agreement, kendall_distance
 from ordinalstats.roc._laws import ScoreLaws
 from ordinalstats.roc._metrics import concordance_score, mean_pairwise_auc_score, vus_score
@@ -23,7 +23,6 @@ from ordinalstats.roc._table import ScoreTable, cumulative_mass, interpolate, ta
 
 __all__ = [
     "QUASI_MONTE_CARLO",
-    "REVERSAL",
     "Alignment",
     "Approximation",
     "ROCCurve",

@@ -56,12 +56,9 @@ def sample_surface(sample: Sample, table: ScoreTable) -> ROCSurface:
     counts = sample.cases.class_counts
     hint = reversal_hint(table, list(counts.values()), sample.scale.direction)
     return ROCSurface(
-        order=sample.cases.order,
+        **sample.cases.record(hint),
         priors=table.shares,
         method="sample" if sample.cases.sample_weight is None else "weighted sample",
-        class_counts=counts,
-        n_dropped=sample.cases.n_dropped,
-        notes=(hint,) if hint else (),
         _laws=table,
         _scale=sample.scale,
     )

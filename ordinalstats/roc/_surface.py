@@ -20,6 +20,7 @@ from ordinalstats._inputs import (
     class_positions,
     preview,
 )
+from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.roc._approximation import error_of
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ROCSurface:
+class ROCSurface(Result):
     """The class rates that thresholds on one score can reach.
 
     Get one from `roc_surface`, `classifier_surface` or a model. Ties are broken at random, in
@@ -47,7 +48,9 @@ class ROCSurface:
     class_counts : mapping or None
         The size of each class, for a sample.
     n_dropped : int
-        Rows left out for missing values.
+        Cases left out for missing values.
+    dropped_by_class : mapping
+        Those of them whose class is known.
     method : str
         "sample", "weighted sample" or "confusion matrix"; for a model, "exact sum",
         "quadrature" or "quasi-Monte Carlo".
@@ -66,12 +69,9 @@ class ROCSurface:
       AUC 2 vs 3  0.7778
     """
 
-    order: tuple[Hashable, ...]
     priors: Floats
     method: str
-    class_counts: Mapping[Hashable, int] | None = None
-    n_dropped: int = 0
-    notes: tuple[str, ...] = ()
+    class_counts: Mapping[Hashable, int] | None = None  # type: ignore[assignment]
     _laws: ScoreLaws
     _scale: ScoreScale
 
@@ -282,12 +282,11 @@ class ROCSurface:
         1.0
         """
         kept = class_positions(self.order, classes)
-        order, counts = tuple(self.order[k] for k in kept), self.class_counts
+        order = tuple(self.order[k] for k in kept)
         return replace(
             self,
-            order=order,
+            **self._record_of(order),
             priors=self.priors[kept] / self.priors[kept].sum(),
-            class_counts=None if counts is None else {label: counts[label] for label in order},
             _laws=self._laws.select(kept),
         )
 
@@ -298,10 +297,11 @@ class ROCSurface:
         rows = [(*pair, self.auc(*pair)) for pair in combinations(self.order, 2)]
         return pd.DataFrame(rows, columns=["lower", "upper", "auc"])
 
-    def __repr__(self) -> str:
-        counts = self.class_counts
+    def _title(self) -> str:
+        return f"ROC surface ({self.method})"
+
+    def _details(self) -> dict[str, object]:
         fields: dict[str, object] = {
-            "classes": _display.counted_chain(counts) if counts else _display.chain(self.order),
             "direction": self.direction,
             "VUS": f"{_display.number(self.vus)} (chance {_display.number(self.chance)})",
         }
@@ -309,9 +309,7 @@ class ROCSurface:
             fields["numerical error"] = f"{self.error:.1g}"
         for lower, upper in pairwise(self.order):
             fields[f"AUC {lower} vs {upper}"] = _display.number(self.auc(lower, upper))
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        return _display.report(f"ROC surface ({self.method})", fields, self.notes)
+        return fields
 
     def _require_three_classes(self, what: str) -> None:
         require_three_classes(self.order, what, "Use subset() to choose three, or curve() for two.")

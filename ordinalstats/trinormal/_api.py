@@ -1,7 +1,8 @@
 """What this subpackage offers the other ones."""
 
-from ordinalstats.trinormal._estimate import Method, probit_limits
-from ordinalstats.trinormal._moments import class_variances, welch
+from ordinalstats.trinormal._estimate import Method
+from ordinalstats.trinormal._linearised import probit_limits
+from ordinalstats.trinormal._moments import class_variances
 from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
 from ordinalstats.trinormal._volume import normal_density, volume
 
@@ -12,6 +13,5 @@ __all__ = [
     "normal_density",
     "probit_limits",
     "volume",
-    "welch",
     "youden_losses",
 ]

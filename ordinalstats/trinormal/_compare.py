@@ -2,21 +2,25 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from itertools import combinations
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import Directions, as_marker_samples, check_choice, preview
+from ordinalstats._notes import Notes, announce, records
 from ordinalstats._typing import Alternative, NanPolicy, Order
 from ordinalstats.errors import InputError
-from ordinalstats.inference._api import Comparison, announce, build_comparison, check_options
+from ordinalstats.inference._api import (
+    Comparison,
+    JointUncertainty,
+    build_comparison,
+    check_options,
+)
 from ordinalstats.trinormal._estimate import Method
 from ordinalstats.trinormal._fit import Fit, fit_sample
-from ordinalstats.trinormal._moments import welch
+from ordinalstats.trinormal._linearised import NormalTheory
 from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test
-from ordinalstats.trinormal._volume import volume
 
 
 def compare(
@@ -44,7 +48,8 @@ def compare(
         As in `fit`; each marker has its own power. ``box_cox`` and ``shift`` may be mappings by
         marker, and those left out are not transformed or not shifted.
     method : {"auto", "wald"}
-        "wald" uses the normal and chi-square laws; "auto" uses Student's t and Hotelling's F.
+        "wald" uses the normal and chi-square laws; "auto" combines the markers' own default
+        intervals, as `ordinalstats.compare` does.
 
     Returns
     -------
@@ -60,33 +65,23 @@ def compare(
     check_options(alternative, adjust, confidence_level)
     fits, notes = _fit_all(y_true, scores, order, direction, nan_policy, ddof, box_cox, shift)
     first = next(iter(fits.values()))
-    moments = [(fit._moments, volume(fit._moments.parameters)[1].ravel()) for fit in fits.values()]
-    covariance = np.array([[g @ a.covariance(b) @ h for b, h in moments] for a, g in moments])
-    # A variance that is all but 0 at the end of the range must not pass for precision.
-    is_regular = np.array([not fit._auto.is_extreme for fit in fits.values()])
-    covariance *= np.outer(is_regular, is_regular)
-    sizes, freedom, inflation = first._moments.sizes, np.array([np.inf]), 1.0
-    if method == "auto":
-        pairs = combinations([fit._auto.freedom for fit in fits.values()], 2)
-        freedom = np.array([min(*pair, welch(1 / sizes, sizes)) for pair in pairs])
-        inflation = np.sqrt((sizes.min() - ddof) / (sizes.min() - 1))
+    theory = NormalTheory([fit._moments for fit in fits.values()])
+    paired = {name: fit._fit.among(theory, i) for i, (name, fit) in enumerate(fits.items())}
+    joint = JointUncertainty.paired(list(paired.values()))
+    if method == "wald":
+        joint = replace(joint, degrees_of_freedom=np.full_like(joint.inflation, np.inf))
     return build_comparison(
-        {name: fit.estimate for name, fit in fits.items()},
-        covariance,
-        freedom=freedom,
-        omnibus_freedom=freedom.min(),
-        inflation=inflation,
-        own_limits=[fit._auto for fit in fits.values()],
+        paired,
+        joint,
+        "auto" if method == "auto" else "normal",
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,
         notes=notes,
         measure="VUS",
         method=f"paired, normal model, {method}",
-        order=first.order,
         directions={name: fit.direction for name, fit in fits.items()},
-        class_counts=first.class_counts,
-        n_dropped=first.n_dropped,
+        **first._record_of(first.order),
     )
 
 
@@ -123,10 +118,8 @@ def compare_surfaces(
     """
     fits, notes = _fit_all(y_true, scores, order, direction, nan_policy, ddof, box_cox, shift)
     first = next(iter(fits.values()))
-    result = run_surface_test([fit._moments for fit in fits.values()], method, first.class_counts)
-    if first.n_dropped:
-        notes.append(f"{first.n_dropped} cases with missing values were dropped.")
-    return replace(result, notes=(*notes, *result.notes))
+    moments = [fit._moments for fit in fits.values()]
+    return run_surface_test(moments, method, first._record_of(first.order), notes)
 
 
 def _fit_all(
@@ -138,7 +131,7 @@ def _fit_all(
     ddof: int,
     box_cox: Any,
     shift: Any,
-) -> tuple[dict[Hashable, Fit], list[str]]:
+) -> tuple[dict[Hashable, Fit], Notes]:
     samples = as_marker_samples(y_true, scores, direction, order=order, nan_policy=nan_policy)
     powers = _by_marker("box_cox", box_cox, list(samples), False)
     shifts = _by_marker("shift", shift, list(samples), 0.0)
@@ -148,7 +141,11 @@ def _fit_all(
         )
         for name, sample in samples.items()
     }
-    notes = [f"{name}: {note}" for name, fit in fits.items() for note in fit.notes]
+    notes = Notes(
+        note if note.code == "missing_by_class" else note.about(name)  # The rows are shared.
+        for name, fit in fits.items()
+        for note in records(fit.notes)
+    )
     announce(notes)
     return fits, notes
 

@@ -1,6 +1,5 @@
 """Cut-points under the fitted normal model, on the marker's own scale."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +7,8 @@ import numpy as np
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_costs, as_prevalences, check_choice, preview
+from ordinalstats._notes import Note, Notes, announce, records
+from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.trinormal._estimate import Estimate
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Cutpoints:
+class Cutpoints(Result):
     """The best ordered thresholds under the normal model.
 
     Attributes
@@ -36,7 +37,7 @@ class Cutpoints:
     criterion : str
     prevalences : ndarray or None
         Those that weighed the costs.
-    order, direction, class_counts, notes
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
         As in `ordinalstats.Estimate`.
 
     Examples
@@ -53,10 +54,7 @@ class Cutpoints:
     value_standard_error: float
     criterion: str
     prevalences: Floats | None
-    order: tuple[Hashable, ...]
     direction: Direction
-    class_counts: Mapping[Hashable, int]
-    notes: tuple[str, ...]
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a row for each threshold, with the classes on either side of it."""
@@ -67,11 +65,13 @@ class Cutpoints:
             {**sides, "threshold": self.thresholds, "standard_error": self.standard_errors}
         )
 
-    def __repr__(self) -> str:
+    def _title(self) -> str:
+        return "Normal-model cut-points"
+
+    def _details(self) -> dict[str, object]:
         number = _display.number
         name = "Youden index" if self.criterion == "youden" else "expected cost"
-        fields = {
-            "classes": _display.counted_chain(self.class_counts),
+        fields: dict[str, object] = {
             "direction": self.direction,
             "thresholds": ", ".join(f"{t:.5g}" for t in self.thresholds),
             "standard errors": ", ".join(f"{e:.3g}" for e in self.standard_errors),
@@ -80,7 +80,7 @@ class Cutpoints:
         }
         if self.prevalences is not None:
             fields["prevalences"] = ", ".join(map(number, self.prevalences))
-        return _display.report("Normal-model cut-points", fields, self.notes)
+        return fields
 
 
 def find_cutpoints(
@@ -104,12 +104,13 @@ def find_cutpoints(
     ends = np.concatenate([[-np.inf], keys, [np.inf]])
     notes = []
     if unused := [fitted.order[k] for k in np.flatnonzero(ends[1:] <= ends[:-1])]:
-        notes.append(
+        finding = (
             f"It is best never to call the class(es) {preview(unused)}, so some thresholds are "
             "equal or infinite. The standard errors take that choice as fixed, and understate "
             "the uncertainty."
         )
-        _display.warn(notes[0], DegenerateDataWarning)
+        notes.append(Note("class_never_called", finding, DegenerateDataWarning))
+    announce(notes)
     return Cutpoints(
         thresholds=transform.sign * keys + 0.0,
         standard_errors=errors,
@@ -118,8 +119,7 @@ def find_cutpoints(
         value_standard_error=moments.standard_error(best.loss_gradient),
         criterion=criterion,
         prevalences=shares,
-        order=fitted.order,
         direction=fitted.direction,
-        class_counts=fitted.class_counts,
-        notes=(*fitted.notes, *notes),
+        notes=Notes([*records(fitted.notes), *notes]),
+        **fitted._record_of(fitted.order),
     )

@@ -10,17 +10,19 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ordinalstats._inputs import Sample, ScoreScale, as_rate, as_sample
+from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.errors import InputError
-from ordinalstats.inference._api import announce
+from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.inference._api import partial_vus_name
 from ordinalstats.models import Gaussian
 from ordinalstats.models._api import Rescaled
 from ordinalstats.roc._api import ROCSurface, ScoreTable, require_three_classes, reversal_hint
 from ordinalstats.trinormal._cutpoints import Cutpoints, find_cutpoints
-from ordinalstats.trinormal._estimate import Estimate, Functional, Method, ProbitLimits
+from ordinalstats.trinormal._estimate import Estimate, Method
+from ordinalstats.trinormal._linearised import NormalVolume
 from ordinalstats.trinormal._moments import Moments, fit_moments
 from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test, shape_parameters
-from ordinalstats.trinormal._volume import partial_volume, volume
+from ordinalstats.trinormal._volume import partial_volume, volume, volume_bias
 
 _TOLERATED_LEAK = 0.05
 
@@ -78,10 +80,8 @@ class Fit(Estimate):
         exact = Gaussian(means, deviations**2).surface([1])
         return replace(
             exact,
-            order=self.order,
+            **self._record_of(self.order),
             priors=self._moments.sizes / self._moments.sizes.sum(),
-            class_counts=self.class_counts,
-            n_dropped=self.n_dropped,
             notes=self.notes,
             _laws=Rescaled(exact._laws, transform.to_keys, transform.to_normal),
             _scale=ScoreScale(self.direction),
@@ -109,21 +109,21 @@ class Fit(Estimate):
         alpha, gamma = as_rate("min_alpha", min_alpha), as_rate("min_gamma", min_gamma)
         if 1 in (alpha, gamma):
             raise InputError("min_alpha and min_gamma must be below 1, or no volume is left.")
-        fields = _volume_fields(
+        part = NormalVolume.of(
             self._moments,
             partial(partial_volume, min_alpha=alpha, min_gamma=gamma),
+            estimand=partial_vus_name(alpha, gamma),
+            name=f"Normal-model partial VUS (rates from {alpha:g} and {gamma:g})",
             maximum=(1 - alpha) * (1 - gamma),
             chance=max(0, 1 - alpha - gamma) ** 3 / 6,
         )
-        announce(fields["_auto"].notes)
-        return Estimate(
-            **fields,
-            order=self.order,
+        announce(part.notes)
+        return Estimate._of(
+            part,
+            variance=self.variance,
             direction=self.direction,
-            class_counts=self.class_counts,
-            n_dropped=self.n_dropped,
-            notes=tuple(dict.fromkeys([*self.notes, *fields["_auto"].notes])),
-            _name=f"Normal-model partial VUS (rates from {alpha:g} and {gamma:g})",
+            notes=Notes([*records(self.notes), *part.notes]),
+            **self._record_of(self.order),
         )
 
     def surface_test(self, *, method: Method = "auto") -> SurfaceTest:
@@ -144,7 +144,7 @@ class Fit(Estimate):
         >>> fit([1] * 9 + [2] * 9 + [3] * 9, range(27)).surface_test().pvalue < 0.01
         True
         """
-        return run_surface_test([self._moments], method, self.class_counts)
+        return run_surface_test([self._moments], method, self._record_of(self.order), self.notes)
 
     def cutpoints(
         self,
@@ -185,8 +185,8 @@ class Fit(Estimate):
     def _unit(self) -> float:
         return self._moments.transform.unit ** (1 if self.power is None else self.power)
 
-    def _fields(self) -> dict[str, object]:
-        fields = super()._fields()
+    def _details(self) -> dict[str, object]:
+        fields = super()._details()
         kind = "pooled" if self.equal_variances else "one for each class"
         fields["variances"] = f"{kind} (ddof {self.ddof})"
         if self.power is not None:
@@ -258,46 +258,37 @@ def fit(
 def fit_sample(sample: Sample, name: str, **options: Any) -> Fit:
     """Fit a checked sample, with cautions in its notes alone."""
     moments, notes = fit_moments(sample, name, **options)
-    chance = 1 / factorial(len(moments.keys))
-    fields = _volume_fields(moments, volume, maximum=1.0, chance=chance)
-    notes += fields["_auto"].notes + _leak_notes(moments)
-    if fields["estimate"] < chance:
-        hint = reversal_hint(ScoreTable.from_sample(sample), moments.sizes, sample.scale.direction)
-        notes += [hint] if hint else []
-    return Fit(
-        **fields,
-        order=sample.cases.order,
-        direction=sample.scale.direction,
-        class_counts=sample.cases.class_counts,
-        n_dropped=sample.cases.n_dropped,
-        notes=tuple(notes),
+    fit = NormalVolume.of(
+        moments,
+        volume,
+        estimand="VUS",
+        bias=volume_bias(moments.unbiased.parameters, moments.sizes, moments.pooled),
+        name="Normal-model VUS",
+        maximum=1.0,
+        chance=1 / factorial(len(moments.keys)),
+    )
+    direction, hint = sample.scale.direction, None
+    if fit.value < fit.chance:
+        hint = reversal_hint(ScoreTable.from_sample(sample), moments.sizes, direction)
+    return Fit._of(
+        fit,
+        **sample.cases.record(*notes, *fit.notes, _leak_note(moments), hint),
+        variance="delta method",
+        direction=direction,
         ddof=moments.ddof,
         equal_variances=moments.pooled,
         power=moments.transform.power,
         power_standard_error=moments.power_variance**0.5 or None,
         shift=moments.transform.shift,
-        _name="Normal-model VUS",
         _moments=moments,
     )
 
 
-def _volume_fields(
-    moments: Moments, functional: Functional, *, maximum: float, chance: float
-) -> dict[str, Any]:
-    estimate, gradient = functional(moments.parameters)
-    return {
-        "estimate": min(estimate, maximum),
-        "standard_error": moments.standard_error(gradient),
-        "chance": chance,
-        "_auto": ProbitLimits.of(moments, functional, maximum, chance),
-    }
-
-
-def _leak_notes(moments: Moments) -> list[str]:
+def _leak_note(moments: Moments) -> Note | None:
     (means, deviations), (low, high) = moments.parameters, moments.transform.range
     leak = np.max(special.ndtr(np.maximum(low - means, means - high) / deviations))
     note = (
         f"The fitted model puts {leak:.0%} of a class where no Box-Cox score can lie, so it "
         "describes the data poorly."
     )
-    return [note] if leak > _TOLERATED_LEAK else []
+    return Note("poor_box_cox", note, DegenerateDataWarning) if leak > _TOLERATED_LEAK else None

@@ -8,20 +8,15 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._inputs import Sample, as_finite, check_integer, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
-from ordinalstats.errors import DegenerateDataError, InputError
+from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
 from ordinalstats.trinormal._box_cox import LARGEST_POWER, STEP, Likelihood, Transform
 
 
 def class_variances(gradient: Floats, deviations: Floats) -> Floats:
     """Return each class's part in an estimate's variance, times the size of the class."""
     return deviations**2 * (gradient[0] ** 2 + gradient[1] ** 2 / 2)
-
-
-def welch(parts: Floats, sizes: Floats) -> float:
-    """Return the degrees of freedom of a sum of the classes' variances."""
-    shares = parts / parts.sum() if parts.any() else sizes == sizes.min()
-    return float(shares.sum() ** 2 / (shares**2 / (sizes - 1)).sum())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -89,7 +84,7 @@ class Moments:
 
         The error in an estimated power is uncorrelated with the moments at a known power.
         """
-        result = self._known_power_covariance(other)
+        result = self.known_power_covariance(other)
         if self.power_errors is not None and other.power_errors is not None:
             shared = self.power_errors @ other.power_errors
             result += shared * np.outer(self.power_slopes, other.power_slopes)
@@ -99,20 +94,15 @@ class Moments:
         """Return that of a function of the parameters, which may also depend on the power."""
         flat = gradient.ravel()
         slope = flat @ self.power_slopes + direct_slope
-        known = float(flat @ self._known_power_covariance(self) @ flat)
+        known = float(flat @ self.known_power_covariance(self) @ flat)
         return float(np.sqrt(max(known, 0) + slope**2 * self.power_variance))
-
-    def degrees_of_freedom(self, gradient: Floats) -> float:
-        """Return those of `standard_error`."""
-        if self.pooled:
-            return float((self.sizes - 1).sum())
-        return welch(class_variances(gradient, self.parameters[1]) / self.sizes, self.sizes)
 
     @cached_property
     def _transformed(self) -> list[Floats]:
         return [self.transform.to_normal(keys) for keys in self.keys]
 
-    def _known_power_covariance(self, other: "Moments") -> Floats:
+    def known_power_covariance(self, other: "Moments") -> Floats:
+        """Return `covariance` without the part that comes from estimating powers."""
         correlations = np.ones(len(self.keys))
         if other is not self:
             pairs = zip(self.residuals, other.residuals, strict=True)
@@ -127,7 +117,7 @@ class Moments:
 
 def fit_moments(
     sample: Sample, name: str, *, ddof: int, box_cox: Any, shift: float, pooled: bool = False
-) -> tuple[Moments, list[str]]:
+) -> tuple[Moments, list[Note]]:
     """Check that a marker can be fitted, fit it, and list the cautions."""
     if check_integer("ddof", ddof, 0) > 1:
         raise InputError(f"ddof must be 0 or 1, not {ddof!r}.")
@@ -145,10 +135,11 @@ def fit_moments(
     if errors is not None:
         tried = [-LARGEST_POWER, LARGEST_POWER] if np.ndim(box_cox) == 0 else box_cox
         if np.isclose(transform.power or 0.0, [min(tried), max(tried)], atol=1e-4).any():
-            notes.append(
+            finding = (
                 f"The Box-Cox power of {name}, {transform.power:.3g}, is at the end of the range "
                 "searched: the data say little about it, or no power makes the classes normal."
             )
+            notes.append(Note("power_at_limit", finding, DegenerateDataWarning))
     return moments, notes
 
 

@@ -1,22 +1,28 @@
 """Tests of a whole normal surface: against chance, or between paired markers."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from scipy import linalg, special
 
 from ordinalstats import _display
 from ordinalstats._inputs import check_choice
+from ordinalstats._notes import Note, Notes, announce, records
+from ordinalstats._results import Result
 from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
+from ordinalstats.inference._api import hotelling_pvalue, welch_degrees_of_freedom
 from ordinalstats.trinormal._estimate import Method
-from ordinalstats.trinormal._moments import Moments, welch
+from ordinalstats.trinormal._moments import Moments
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SurfaceTest:
+class SurfaceTest(Result):
     """A test on all the parameters of normal ROC surfaces.
 
     Attributes
@@ -30,10 +36,8 @@ class SurfaceTest:
         The hypothesis tested.
     method : str
         "auto" or "wald".
-    class_counts : mapping
-        The cases in each class, lowest class first.
-    notes : tuple of str
-        Cautions, which are printed too.
+    order, class_counts, n_dropped, dropped_by_class, notes
+        As in `ordinalstats.Estimate`.
 
     Examples
     --------
@@ -48,16 +52,22 @@ class SurfaceTest:
     pvalue: float
     null: str
     method: str
-    class_counts: Mapping[Hashable, int]
-    notes: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        fields = {
-            "classes": _display.counted_chain(self.class_counts),
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the statistic, degrees_of_freedom and pvalue as one row."""
+        import pandas as pd
+
+        names = ["statistic", "degrees_of_freedom", "pvalue"]
+        return pd.DataFrame([{name: getattr(self, name) for name in names}])
+
+    def _title(self) -> str:
+        return f"Normal-model test that {self.null}"
+
+    def _details(self) -> dict[str, object]:
+        return {
             "statistic": f"{self.statistic:.4g} on {self.degrees_of_freedom} df ({self.method})",
             "p": _display.pvalue(self.pvalue),
         }
-        return _display.report(f"Normal-model test that {self.null}", fields, self.notes)
 
 
 def shape_parameters(parameters: Floats) -> Floats:
@@ -76,7 +86,7 @@ def _even_parameters(parameters: Floats) -> Floats:
 
 
 def run_surface_test(
-    markers: Sequence[Moments], method: Method, class_counts: Mapping[Hashable, int]
+    markers: Sequence[Moments], method: Method, record: Mapping[str, Any], earlier: Sequence[str]
 ) -> SurfaceTest:
     """Test one marker against chance, or several against each other."""
     check_choice("method", method, get_args(Method))
@@ -106,11 +116,12 @@ def run_surface_test(
         )
     rank, notes = int(varies.sum()), []
     if not varies.all():
-        notes.append(
+        finding = (
             "Some markers are copies of each other within classes, up to scale, so "
             f"{rank} of the {len(varies)} constraints can be tested."
         )
-        _display.warn(notes[0], DegenerateDataWarning)
+        notes.append(Note("copied_markers", finding, DegenerateDataWarning))
+    announce(notes)
     statistic = float((differences[varies] ** 2 / variances[varies]).sum())
     return SurfaceTest(
         statistic=statistic,
@@ -118,19 +129,18 @@ def run_surface_test(
         pvalue=_pvalue(statistic, rank, markers[0].sizes, method) if rank else 1.0,
         null="the markers share one surface" if len(markers) > 1 else "all classes share one law",
         method=method,
-        class_counts=class_counts,
-        notes=tuple(notes),
+        notes=Notes([*records(earlier), *notes]),
+        **record,
     )
 
 
 def _pvalue(statistic: float, rank: int, sizes: Floats, method: Method) -> float:
     if method == "wald":
         return float(special.chdtrc(rank, statistic))
-    freedom = welch(1 / sizes, sizes)
-    left = freedom - rank + 1
-    if left <= 0:
+    degrees_of_freedom = welch_degrees_of_freedom(1 / sizes, sizes - 1)
+    if degrees_of_freedom <= rank - 1:
         raise DegenerateDataError(
             f"Classes of {sizes.astype(int).tolist()} cases are too small to test {rank} "
             "constraints at once."
         )
-    return float(special.fdtrc(rank, left, statistic * left / (freedom * rank)))  # Hotelling.
+    return hotelling_pvalue(statistic, rank, degrees_of_freedom)

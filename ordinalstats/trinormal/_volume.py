@@ -37,6 +37,20 @@ def volume(parameters: Floats) -> tuple[float, Floats]:
     return float(np.clip((below[-1] * weights).sum(), 0, 1)), gradient
 
 
+def volume_bias(parameters: Floats, sizes: Floats, pooled: bool) -> float:
+    """Return the bias of the VUS at sample means and deviations, to the order 1/n.
+
+    The VUS is linear in each class's density, and a fitted normal density is too high on average
+    by the factor He₂(z)/2n + He₄(z)/4(n - 1). The second term is negligible if pooled.
+    """
+    z, density, half_widths = _panels(parameters, -np.inf, np.inf)
+    above = _chains(density[::-1, ::-1, ::-1], half_widths[::-1])[::-1, ::-1, ::-1]
+    reached = np.divide(above, density, out=np.zeros_like(above), where=density > 0)
+    mass, n = _chains(density, half_widths) * reached * half_widths * _WEIGHTS, sizes[:, None, None]
+    excess = (z**2 - 1) / (2 * n) + (0 if pooled else (z**4 - 6 * z**2 + 3) / (4 * (n - 1)))
+    return float((mass * excess).sum())
+
+
 def partial_volume(parameters: Floats, min_alpha: float, min_gamma: float) -> tuple[float, Floats]:
     """Return the partial VUS of three classes, and its gradient."""
     means, deviations = parameters

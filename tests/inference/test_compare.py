@@ -19,7 +19,7 @@ MARKERS = pd.DataFrame(
 def test_reference_records(shared):
     for record in studies.records(shared, "vus_paired_test", "auc_delong_paired_test"):
         y, scores, options, _ = studies.arguments(shared, record)
-        result, expected = ost.compare(y, scores, **options), record["expected"]
+        result, expected = ost.compare(y, scores, method="normal", **options), record["expected"]
         (pair,) = result.pairs.itertuples()
         covariance = expected.get("covariance_placement", expected.get("covariance"))
         assert result.covariance.iloc[0, 1] == approx(covariance, rel=1e-10)
@@ -30,14 +30,18 @@ def test_reference_records(shared):
 
 def test_one_sided_tests_keep_their_side():
     y, markers = [0] * 4 + [1] * 4, {"a": [1, 2, 3, 5, 4, 6, 7, 8], "b": [1, 3, 5, 7, 2, 4, 6, 8]}
-    greater = ost.compare(y, markers, alternative="greater")
+    greater = ost.compare(y, markers, method="normal", alternative="greater")
     assert (greater.pairs["statistic"][0], greater.pvalue) == approx((1.8463723647, 0.0324190785))
-    assert ost.compare(y, markers, alternative="less").pvalue == approx(1 - 0.0324190785)
+    assert ost.compare(y, markers, method="normal", alternative="less").pvalue == approx(
+        1 - 0.0324190785
+    )
     assert ost.compare(y, markers, alternative="greater", method="bootstrap", rng=0).pvalue < 0.1
 
 
 def test_several_markers_each_with_its_direction():
-    result = ost.compare(Y, MARKERS.assign(b=-MARKERS.b), direction={"b": "decreasing"})
+    result = ost.compare(
+        Y, MARKERS.assign(b=-MARKERS.b), direction={"b": "decreasing"}, method="normal"
+    )
     singles = [ost.vus(Y, MARKERS[name]) for name in MARKERS]
     assert result.estimates.tolist() == approx([single.estimate for single in singles])
     assert np.diag(result.covariance) == approx([single.standard_error**2 for single in singles])
@@ -56,7 +60,9 @@ def test_several_markers_each_with_its_direction():
 
 def test_clusters_of_copies_add_nothing():
     rows = np.arange(90).repeat(3)
-    copies = ost.compare(Y[rows], MARKERS.iloc[rows], cluster=rows, measure="concordance")
+    copies = ost.compare(
+        Y[rows], MARKERS.iloc[rows], cluster=rows, measure="concordance", method="t"
+    )
     plain = ost.compare(Y, MARKERS, measure="concordance", method="t")
     assert copies.pairs["pvalue"].tolist() == approx(plain.pairs["pvalue"].tolist(), rel=0.01)
     assert plain.estimates["a"] == approx(ost.concordance_score(Y, MARKERS.a))
@@ -80,7 +86,7 @@ def test_perfect_marker_beats_a_constant_one():
 
 def test_independent_samples():
     first, second = ost.vus(Y, MARKERS.a), ost.vus(Y[::2], MARKERS.c[::2])
-    (pair,) = ost.compare_independent({"one": first, "two": second}).pairs.itertuples()
+    (pair,) = ost.compare_independent({"one": first, "two": second}, method="t").pairs.itertuples()
     assert pair.standard_error == approx(np.hypot(first.standard_error, second.standard_error))
     assert 2 * stats.norm.sf(pair.statistic) < pair.pvalue < 2 * stats.t.sf(pair.statistic, 14)
 

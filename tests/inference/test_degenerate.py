@@ -79,7 +79,9 @@ def test_resampled_rounding_is_no_variance_whichever_marker_is_first():
 @quiet
 def test_more_markers_than_clusters_are_tested_by_pairs():
     with pytest.warns(DegenerateDataWarning, match="singular"):
-        result = ost.compare(Y, dict(enumerate(X * [[1], [1], [-1]])), cluster=np.arange(60) % 2)
+        result = ost.compare(
+            Y, dict(enumerate(X * [[1], [1], [-1]])), cluster=np.arange(60) % 2, method="t"
+        )
     assert result.pvalue == approx(
         min(3 * 2 * stats.t.sf(result.pairs.statistic.abs().max(), 1), 1)
     )

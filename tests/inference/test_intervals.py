@@ -11,7 +11,7 @@ from scipy import stats
 import ordinalstats as ost
 from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.inference.design import _resampling
-from ordinalstats.inference.ranks._linearised import Linearised
+from ordinalstats.inference.ranks._placements import RankEstimate
 from tests import oracles
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinalstats.errors.ReversedScoreWarning")
@@ -97,7 +97,7 @@ def test_studentized_matches_refitting_resamples(options):
         if options:
             drawn = [
                 np.flatnonzero(c == CLUSTERS)
-                for c in rng.choice(np.unique(CLUSTERS), result._fit.marker.design.n_clusters)
+                for c in rng.choice(np.unique(CLUSTERS), len(set(CLUSTERS)))
             ]
             rows = np.concatenate(drawn)
             redrawn = {
@@ -163,7 +163,7 @@ def test_finite_sample_interval_needs_no_variance_but_independence():
         < high
         < 0.64
     )
-    with pytest.raises(ost.errors.InputError, match="cannot follow"):
+    with pytest.raises(ost.errors.InputError, match="cannot take"):
         ost.vus(Y, X, cluster=CLUSTERS).confidence_interval(method="finite-sample")
 
 
@@ -218,8 +218,8 @@ def test_merging_runs_changes_no_statistic(classes):
     result = ost.vus(*oracles.stack(classes))
     merged = result._fit.marker.with_runs_merged()
     for each in [result, result.concordance(), result.partial_vus(0.23, 0.11)]:
-        fit = Linearised.of(replace(each._fit.statistic, table=merged.table), merged)
-        assert (fit.estimate, fit.standard_error) == approx((each.estimate, each.standard_error))
+        fit = RankEstimate.of(replace(each._fit.statistic, table=merged.table), merged)
+        assert (fit.value, fit.standard_error) == approx((each.estimate, each.standard_error))
 
 
 def test_bootstrap_of_a_large_sample_agrees_with_wald():

@@ -50,6 +50,7 @@ def outputs(folder):
     rng, stage = np.random.default_rng(0), np.repeat([1, 2, 3], 30)
     # The second marker is bent, so that the test of the order has a window to report.
     columns = [stage, rng.normal(stage), rng.normal(stage, 4 - stage)]
+    columns[1][0] = np.nan  # So that there is a note.
     study, page, exports = (folder / name for name in ("study.csv", "page.html", "exports"))
     np.savetxt(study, np.transpose(columns), delimiter=",", header="stage,a,b", comments="")
     given = [study, "--label", "stage", "--json"]

@@ -46,7 +46,7 @@ def test_surface_prints_and_tabulates_what_it_was_computed_on():
         "  AUC none vs mild  0.8750",
         "  AUC mild vs bad   0.7500",
         "  AUC bad vs worst  1.0000",
-        "  cases dropped     1",
+        "  cases dropped     1 (1 of class worst)",
     ]
     assert surface.priors == approx(np.array([4, 2, 1, 1]) / 8)
     part = surface.subset(ORDER[1:])

@@ -1,28 +1,27 @@
 """Comparing markers, on the same cases or on independent samples."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import combinations
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import Directions, as_marker_samples, check_choice, preview
+from ordinalstats._notes import Notes, announce, records
 from ordinalstats._typing import Alternative, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
-from ordinalstats.inference.comparisons._comparison import (
-    Comparison,
-    build_comparison,
-    check_options,
-)
-from ordinalstats.inference.design import _cautions
-from ordinalstats.inference.design._design import Design
-from ordinalstats.inference.design._resampling import Draw, bootstrap
+from ordinalstats.inference.comparisons._comparison import Comparison
+from ordinalstats.inference.comparisons._joint import JointUncertainty
+from ordinalstats.inference.comparisons._tests import build_comparison, check_options
+from ordinalstats.inference.design._choice import design_of
+from ordinalstats.inference.design._design import Draw
+from ordinalstats.inference.design._resampling import bootstrap
 from ordinalstats.inference.estimates._estimate import Estimate
-from ordinalstats.inference.estimates._limits import AutoLimits
-from ordinalstats.inference.ranks._linearised import Linearised
+from ordinalstats.inference.estimates._linearised import Linearised
 from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.inference.ranks._placements import RankEstimate
 from ordinalstats.inference.ranks._statistics import MeanAUC, Volume
 from ordinalstats.roc._api import reversal_hint
 
@@ -50,7 +49,11 @@ def compare(
 ) -> Comparison:
     """Compare markers measured on the same cases.
 
-    The covariance comes from the placements, so for two classes this is DeLong's test.
+    The covariance of two markers is the sum over classes of cov(placements) / n. The default
+    interval for a difference runs between the extremes of a - b over the true values (a, b) with
+    (u² - 2ruv + v²) / (1 - r²) ≤ t². Here u and v say how many standard errors a and b lie from
+    their estimates by each marker's own default interval, r is the estimates' correlation and t
+    is Student's quantile. The p-value is the level at which that interval reaches 0.
 
     Parameters
     ----------
@@ -65,9 +68,10 @@ def compare(
     measure : {"vus", "mean_pairwise_auc", "concordance"}
         What to compare.
     method : {"auto", "normal", "t", "bootstrap"}
-        "normal" refers differences to the normal law. "t" corrects for leverage and uses Welch's
-        degrees of freedom, which is safer below 20 a class. "auto" is "t" with sampling weights
-        or clusters, and else "normal". "bootstrap" is "t" with a resampled covariance.
+        "auto" keeps its coverage near 0 and 1, and with small or uneven classes. The others are
+        Wald's difference ± quantile · standard error, for reproducing other work. "normal" uses
+        the normal law, and for two classes is DeLong's test. "t" corrects for leverage and uses
+        Welch's degrees of freedom. "bootstrap" is "t" with a resampled covariance.
     alternative : {"two-sided", "greater", "less"}
         For each pair; "greater" seeks evidence that the marker listed first is the better.
     adjust : {"holm", "bonferroni", "fdr_bh", "fdr_by", "none"}
@@ -84,7 +88,8 @@ def compare(
     Examples
     --------
     >>> markers = {"a": [1, 2, 3, 5, 4, 6, 7, 8], "b": [1, 3, 5, 7, 2, 4, 6, 8]}
-    >>> round(compare([0, 0, 0, 0, 1, 1, 1, 1], markers, alternative="greater").pvalue, 4)
+    >>> delong = compare([0] * 4 + [1] * 4, markers, method="normal", alternative="greater")
+    >>> round(delong.pvalue, 4)
     0.0324
     """
     check_choice("measure", measure, _MEASURES)
@@ -101,61 +106,55 @@ def compare(
         cluster=cluster,
     )
     cases = next(iter(samples.values())).cases
-    design = Design.from_cases(cases)
-    if obstacle := _cautions.too_few_units(design, cases.order):
-        raise DegenerateDataError(obstacle)
-    fits, notes = [], [_cautions.few_units(design, cases.order)]
+    design = design_of(cases)
+    if obstacle := design.obstacle(cases.order):
+        raise obstacle.as_exception(DegenerateDataError)
+    fits: dict[Hashable, Linearised] = {}
+    notes = [design.caution(cases.order)]
     for name, sample in samples.items():
         marker = TabulatedMarker.with_rows(sample, design)
-        fits.append(Linearised.of(_MEASURES[measure](marker.table), marker))
+        fits[name] = fit = RankEstimate.of(_MEASURES[measure](marker.table), marker)
         hint = reversal_hint(marker.table, design.effective_units, sample.scale.direction)
-        notes.append(hint and f"{name}: {hint}")
-    _cautions.announce(filter(None, notes))
-
-    rows = [[fit.unit * part for part in fit.deviations] for fit in fits]
-    if method == "auto":
-        method = "normal" if sample_weight is None and cluster is None else "t"
-    freedom, inflation = _small_sample_terms(design, rows)
+        notes.append(hint and hint.about(name))
+    announce(notes)
+    joint = JointUncertainty.paired(list(fits.values()))
     if method == "bootstrap":
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
-        covariance = np.cov(bootstrap(design, partial(_resampled, fits), **options).T)
-        varies = np.diag(covariance) > 1e-26 * np.square([fit.estimate for fit in fits])
-        covariance *= np.outer(varies, varies)  # Else rounding would pass for a variance.
-    else:
-        covariance = np.array([[design.covariance(a, b) for b in rows] for a in rows])
+        joint = replace(joint, covariance=_resampled_covariance(list(fits.values()), **options))
     return build_comparison(
-        {name: fit.estimate for name, fit in zip(samples, fits, strict=True)},
-        covariance,
-        freedom=np.inf if method == "normal" else freedom,
-        omnibus_freedom=1 / np.mean(1 / freedom),
-        inflation=1.0 if method == "normal" else inflation,
-        own_limits=list(map(AutoLimits.of, fits)),
+        fits,
+        joint,
+        "t" if method == "bootstrap" else method,
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,
-        notes=list(filter(None, notes)),
-        measure=fits[0].statistic.name,
+        measure=fit.name,
         method=f"paired, {method}",
-        order=cases.order,
         directions={name: sample.scale.direction for name, sample in samples.items()},
-        class_counts=cases.class_counts,
-        n_dropped=cases.n_dropped,
+        **cases.record(*notes),
     )
 
 
 def compare_independent(
     results: Mapping[Hashable, Estimate],
     *,
+    method: Literal["auto", "t"] = "auto",
     alternative: Alternative = "two-sided",
     adjust: str = "holm",
     confidence_level: float = 0.95,
 ) -> Comparison:
-    """Compare estimates from samples that share no case, by Welch's test.
+    """Compare estimates from samples that share no case.
+
+    The variance of a difference is the sum of the two variances. The default interval is that of
+    `compare` with a correlation of 0.
 
     Parameters
     ----------
     results : mapping of Estimate
-        Two or more results of `vus` by name, or of one of its other measures, for the same classes.
+        Two or more estimates by name, of one measure on the same classes. They may come from
+        different methods, such as `vus`, `trinormal.fit` and `rankers.cross_validated_vus`.
+    method : {"auto", "t"}
+        "t" is Welch's test and interval, which fall short near 0 and 1.
     alternative, adjust, confidence_level
         As in `compare`.
 
@@ -172,61 +171,43 @@ def compare_independent(
     >>> compare_independent({"site A": a, "site B": b}).pvalue < 0.001
     True
     """
+    check_choice("method", method, ("auto", "t"))
     is_valid = isinstance(results, Mapping) and all(
         isinstance(r, Estimate) for r in results.values()
     )
     if not is_valid or len(results) < 2:
-        raise InputError("results must map two or more names to results of vus().")
-    first, fits = next(iter(results.values())), [result._fit for result in results.values()]
-    kinds = {(result.measure, result.order) for result in results.values()}
+        raise InputError("results must map two or more names to estimates, such as from vus().")
+    fits, estimates = {name: r._fit for name, r in results.items()}, list(results.values())
+    kinds = {(r._fit.estimand, r.order) for r in estimates}
     if len(kinds) > 1:
         raise InputError(f"The results differ in their measure or classes: {preview(kinds)}.")
-    variances = np.square([result._require_standard_error() for result in results.values()])
-    spreads = np.square([fit.spread.deviation for fit in fits])
-    own_freedom = np.array([fit.spread.degrees_of_freedom for fit in fits])
-    pairs = np.array(list(combinations(range(len(fits)), 2)))
-    shares = _ratio(spreads[pairs], spreads[pairs].sum(axis=1, keepdims=True))
-    freedom = 1 / (shares**2 / own_freedom[pairs]).sum(axis=1)
-    placement_variances = np.square([fit.standard_error for fit in fits])
+    ((estimand, order),), measures = kinds, {r.measure for r in estimates}
+    errors = [result._require_standard_error() for result in estimates]
     return build_comparison(
-        {name: result.estimate for name, result in results.items()},
-        np.diag(variances),
-        freedom=freedom,
-        omnibus_freedom=1 / np.mean(1 / freedom),
-        inflation=np.sqrt(
-            _ratio(spreads[pairs].sum(axis=1), placement_variances[pairs].sum(axis=1))
-        ),
-        own_limits=[result._auto_limits for result in results.values()],
+        fits,
+        JointUncertainty.independent(list(fits.values()), errors),
+        method,
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,
-        notes=[f"{name}: {note}" for name, result in results.items() for note in result.notes],
-        measure=first.measure,
-        method="independent samples, t",
-        order=first.order,
+        notes=Notes(n.about(name) for name, r in results.items() for n in records(r.notes)),
+        measure=measures.pop() if len(measures) == 1 else estimand,
+        method=f"independent samples, {method}",
+        order=order,
         directions={name: result.direction for name, result in results.items()},
-        class_counts={k: sum(r.class_counts[k] for r in results.values()) for k in first.order},
-        n_dropped=sum(result.n_dropped for result in results.values()),
+        class_counts={k: sum(r.class_counts[k] for r in estimates) for k in order},
+        n_dropped=sum(result.n_dropped for result in estimates),
+        dropped_by_class={k: sum(r.dropped_by_class.get(k, 0) for r in estimates) for k in order},
     )
 
 
-def _small_sample_terms(design: Design, rows: Sequence[Sequence[Floats]]) -> tuple[Floats, Floats]:
-    """Return each difference's degrees of freedom, and the leverage factor on its error."""
-    freedom, corrected, usual = [], [], []
-    for first, second in combinations(rows, 2):
-        difference = [a - b for a, b in zip(first, second, strict=True)]
-        spread = design.spread(difference)
-        freedom.append(spread.degrees_of_freedom)
-        corrected.append(spread.deviation)
-        usual.append(np.sqrt(design.covariance(difference, difference)))
-    return np.array(freedom), _ratio(np.array(corrected), np.array(usual))
+def _resampled_covariance(fits: Sequence[Linearised], **options: Any) -> Floats:
+    ways = [fit.for_bootstrap() for fit in fits]  # Paired markers keep their rows, so none merge.
+    job = partial(_side_by_side, [way.values for way in ways])
+    covariance = np.cov(bootstrap(ways[0].design, job, **options).T)
+    varies = np.diag(covariance) > 1e-26 * np.square([fit.value for fit in fits])
+    return covariance * np.outer(varies, varies)  # Else rounding would pass for a variance.
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.divide(top, bottom, out=np.ones(top.shape), where=bottom > 0)
-
-
-def _resampled(fits: Sequence[Linearised], draw: Draw) -> Floats:
-    return np.column_stack(
-        [fit.statistic.value(fit.marker.resampled_weights(draw)) for fit in fits]
-    )
+def _side_by_side(jobs: Sequence[Callable[[Draw], Floats]], draw: Draw) -> Floats:
+    return np.column_stack([job(draw) for job in jobs])

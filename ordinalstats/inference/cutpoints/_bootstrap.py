@@ -10,11 +10,12 @@ import numpy as np
 
 from ordinalstats import _display
 from ordinalstats._inputs import ScoreScale, check_proportion
+from ordinalstats._notes import announce
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
-from ordinalstats.inference.design import _cautions
-from ordinalstats.inference.design._resampling import Draw, bootstrap
+from ordinalstats.inference.design._design import Draw
+from ordinalstats.inference.design._resampling import bootstrap
 from ordinalstats.inference.estimates._bootstrap_limits import require_enough_resamples
 from ordinalstats.inference.estimates._limits import critical_value, wilson
 from ordinalstats.inference.ranks._marker import TabulatedMarker
@@ -97,9 +98,9 @@ def bootstrap_cutpoints(
 ) -> CutpointBootstrap:
     """Repeat the search on resamples."""
     tail, design = (1 - check_proportion("confidence_level", confidence_level)) / 2, marker.design
-    if obstacle := _cautions.too_few_units(design, order):
-        raise DegenerateDataError(obstacle)
-    _cautions.announce(filter(None, [_cautions.few_units(design, order)]))
+    if obstacle := design.obstacle(order):
+        raise obstacle.as_exception(DegenerateDataError)
+    announce([design.caution(order)])
     original = search.cumulative(marker.table.weights)
     cuts, n_cuts = search.best(original), len(order) - 1
     drawn = bootstrap(

@@ -17,11 +17,11 @@ from ordinalstats._inputs import (
     check_choice,
     preview,
 )
+from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Array, Direction, Floats, NanPolicy, Order, Seed
-from ordinalstats.errors import InputError
+from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.cutpoints._bootstrap import CutpointBootstrap, bootstrap_cutpoints
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
-from ordinalstats.inference.design import _cautions
 from ordinalstats.inference.ranks._marker import TabulatedMarker
 from ordinalstats.roc._api import class_rates, cut_keys, reversal_hint
 
@@ -212,11 +212,21 @@ def cutpoints(
     keys = cut_keys(marker.table.pooled_levels, cuts[0], midway=sample.scale.values is None)
 
     never = [label for label, called in zip(classes, rates.T, strict=True) if not called.any()]
-    notes = [f"The best thresholds never call the class(es) {preview(never)}."] if never else []
+    notes = (
+        [
+            Note(
+                "class_never_called",
+                f"The best thresholds never call the class(es) {preview(never)}.",
+                DegenerateDataWarning,
+            )
+        ]
+        if never
+        else []
+    )
     notes += filter(None, [reversal_hint(marker.table, marker.design.effective_units, direction)])
-    _cautions.announce(notes)
+    announce(notes)
     if (search.highest_best(cumulative) != cuts).any():
-        notes.append("Other thresholds do equally well on this sample.")
+        notes.append(Note("tied_thresholds", "Other thresholds do equally well on this sample."))
     return Cutpoints(
         thresholds=sample.scale.to_scores(keys),
         true_class_fractions=np.diag(rates).copy(),
@@ -227,7 +237,7 @@ def cutpoints(
         direction=direction,
         class_counts=sample.cases.class_counts,
         n_dropped=sample.cases.n_dropped,
-        notes=tuple(notes),
+        notes=Notes(notes),
         _keys=keys,
         _scale=sample.scale,
         _marker=marker,

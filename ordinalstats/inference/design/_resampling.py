@@ -1,29 +1,19 @@
 """The bootstrap. A resample is a vector of counts, so scores are never sorted again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ordinalstats._inputs import as_generator, check_integer, check_n_jobs
-from ordinalstats._typing import Array, Floats, Seed
-from ordinalstats.errors import DegenerateDataError
-from ordinalstats.inference.design._design import Design
+from ordinalstats._typing import Array, Seed
+from ordinalstats.inference.design._design import Design, Draw
 
 _CELLS_IN_A_BATCH = 2**17
 _CELLS_IN_A_STEP = 45_000
 _MAX_BATCH = 500
 _PROGRESS_DELAY = 2.0  # Seconds.
-
-
-@dataclass(frozen=True, eq=False)
-class Draw:
-    """A batch of resamples, one in each row."""
-
-    counts: Sequence[Floats]  # For each class, how often each of the design's rows was drawn.
-    cluster_counts: Floats | None
-    rng: np.random.Generator  # For any further randomness that belongs to this batch.
 
 
 def run_batches(
@@ -89,42 +79,5 @@ class _OnDraws:
         # On large samples, a few resamples at a time stay in the cache and reuse freed memory.
         step = max(_CELLS_IN_A_STEP // sum(map(len, self.design.counts)), 1)
         step = size if step > 16 else step
-        return np.concatenate([self._some(min(step, size - i), rng) for i in range(0, size, step)])
-
-    def _some(self, size: int, rng: np.random.Generator) -> Array:
-        design = self.design
-        if design.clusters is None:
-            return self.job(Draw([_redraw(c, size, rng) for c in design.counts], None, rng))
-        times = _redraw_clusters(design, size, rng)
-        pairs = zip(design.counts, design.clusters, strict=True)
-        return self.job(Draw([counts * times[:, at] for counts, at in pairs], times, rng))
-
-
-def _redraw(counts: Floats, size: int, rng: np.random.Generator) -> Floats:
-    """Draw as many cases again, with replacement, ``size`` times over."""
-    n_cases, n_rows = int(counts.sum()), len(counts)
-    if n_cases > 8 * n_rows:
-        return rng.multinomial(n_cases, counts / n_cases, size).astype(float)
-    fewest_bits = np.uint16 if 1000 < n_cases < 2**13 else np.intp  # Drawn twice as fast.
-    rows = rng.integers(0, n_cases, (size, n_cases), dtype=fewest_bits)
-    if n_cases > n_rows:
-        rows = np.repeat(np.arange(n_rows), counts.astype(np.intp)).take(rows)
-    rows = rows + n_rows * np.arange(size)[:, None]
-    return np.bincount(rows.ravel(), minlength=size * n_rows).reshape(size, n_rows).astype(float)
-
-
-def _redraw_clusters(design: Design, size: int, rng: np.random.Generator) -> Floats:
-    """Draw clusters within classes if none spans two; else from all, until no class is empty."""
-    members = design.class_clusters
-    times = np.zeros((size, design.n_clusters))
-    if sum(map(len, members)) == design.n_clusters:
-        for clusters in members:
-            times[:, clusters] = _redraw(np.ones(len(clusters)), size, rng)
-        return times
-    pending = np.arange(size)
-    for _ in range(1000):
-        times[pending] = _redraw(np.ones(design.n_clusters), len(pending), rng)
-        pending = pending[np.any([~times[pending][:, c].any(axis=1) for c in members], axis=0)]
-        if not len(pending):
-            return times
-    raise DegenerateDataError("Too few clusters hold each class for resamples to keep every class.")
+        sizes = [min(step, size - start) for start in range(0, size, step)]
+        return np.concatenate([self.job(self.design.draw(n, rng)) for n in sizes])

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from ordinalstats import _display
-from ordinalstats._inputs import check_choice, check_proportion
-from ordinalstats._typing import Seed
+from ordinalstats._inputs import as_rate, check_choice, check_proportion
+from ordinalstats._notes import Note, warn
+from ordinalstats._results import Result
+from ordinalstats._typing import Alternative, Direction, Seed
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
 from ordinalstats.inference.estimates import _limits
-from ordinalstats.inference.estimates._base_estimate import BaseEstimate
 from ordinalstats.inference.estimates._bootstrap_limits import BOOTSTRAP_METHODS, bootstrap_limits
-from ordinalstats.inference.ranks._finite_sample import finite_sample_limits
-from ordinalstats.inference.ranks._linearised import Linearised
+from ordinalstats.inference.estimates._linearised import Linearised
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 IntervalMethod = Literal[
     "auto", "wald", "logit", "percentile", "bca", "studentized", "finite-sample"
@@ -52,8 +55,10 @@ class Interval:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Estimate(BaseEstimate):
+class Estimate(Result):
     """A measure of ranking estimated from a sample, as `vus` returns it.
+
+    Every estimate in the package is one of these, with the same intervals and tests.
 
     Attributes
     ----------
@@ -62,7 +67,7 @@ class Estimate(BaseEstimate):
     standard_error : float or None
         None if a class has one case, or one cluster; `notes` says which.
     variance : str
-        How the standard error was found: "placement" or "unbiased".
+        How the standard error was found: "placement", "unbiased" or "delta method".
     chance : float
         The value for a useless score.
     order : tuple
@@ -73,8 +78,10 @@ class Estimate(BaseEstimate):
         The cases used in each class.
     n_dropped : int
         Cases left out for missing values.
+    dropped_by_class : mapping
+        Those of them whose class is known.
     notes : tuple of str
-        Cautions, which are printed too.
+        Cautions, which are printed too. ``notes.codes`` names the kind of each.
 
     Examples
     --------
@@ -84,19 +91,56 @@ class Estimate(BaseEstimate):
     (0.5556, 0.2722)
     """
 
+    estimate: float
     standard_error: float | None
     variance: str
+    chance: float
+    direction: Direction
     _fit: Linearised
+
+    @classmethod
+    def _of(cls, fit: Linearised, **fields: Any) -> Self:
+        """Make the result, given `variance`, `direction` and the fields of every `Result`."""
+        error = None if fit.obstacle else fit.standard_error
+        return cls(estimate=fit.value, standard_error=error, chance=fit.chance, _fit=fit, **fields)
 
     @property
     def measure(self) -> str:
         """What was estimated."""
-        return self._fit.statistic.name
+        return self._fit.name
 
     @cached_property
     def pvalue(self) -> float | None:
         """The two-sided p-value against `chance`; None where there is no standard error."""
         return None if self.standard_error is None else self.pvalue_against(self.chance)
+
+    def pvalue_against(self, null: float, *, alternative: Alternative = "two-sided") -> float:
+        """Test a value, by finding the level at which the "auto" interval excludes it.
+
+        The test and that interval therefore never disagree.
+
+        Parameters
+        ----------
+        null : float
+            The value under the null hypothesis.
+        alternative : {"two-sided", "greater", "less"}
+            "greater" seeks evidence that the truth is above ``null``.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from ordinalstats import vus
+        >>> result = vus([0] * 20 + [1] * 20, [*range(20), *range(15, 35)])
+        >>> result.pvalue_against(0.7, alternative="greater") < 0.01
+        True
+        """
+        check_choice("alternative", alternative, get_args(Alternative))
+        self._require_standard_error()
+        deviate = self._fit.default_limits.deviate(as_rate("null", null))
+        return _limits.pvalue_from(deviate, alternative)
 
     def confidence_interval(
         self,
@@ -141,50 +185,79 @@ class Estimate(BaseEstimate):
         options = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
         limits = self._find_limits(method, level, options)
         if limits is None:
-            _display.warn(
+            finding = (
                 f'The data vary too little: a "{method}" interval would have no width, or be '
-                'undefined. The "auto" interval is given instead.',
-                DegenerateDataWarning,
+                'undefined. The "auto" interval is given instead.'
             )
+            warn(Note("interval_replaced", finding, DegenerateDataWarning))
             return self.confidence_interval(level)
-        return Interval(low=limits[0], high=limits[1], confidence_level=level, method=method)
+        low, high = map(float, limits)
+        return Interval(low=low, high=high, confidence_level=level, method=method)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the estimate as one row of a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The columns measure, estimate, standard_error, low and high (the default 95%
+            interval), chance and pvalue. What the data cannot support is NaN.
+
+        Examples
+        --------
+        >>> from ordinalstats import vus
+        >>> vus([0] * 20 + [1] * 20, [*range(20), *range(15, 35)]).to_frame().iloc[:, :5].round(3)
+          measure  estimate  standard_error    low   high
+        0     VUS     0.969           0.021  0.856  0.993
+        """
+        import pandas as pd
+
+        interval = None if self.standard_error is None else self.confidence_interval()
+        figures = {
+            "estimate": self.estimate,
+            "standard_error": self.standard_error,
+            "low": interval and interval.low,
+            "high": interval and interval.high,
+            "chance": self.chance,
+            "pvalue": self.pvalue,
+        }
+        frame = pd.DataFrame([figures], dtype=float)
+        frame.insert(0, "measure", self.measure)
+        return frame
 
     def _find_limits(
         self, method: str, level: float, options: dict[str, Any]
     ) -> _limits.Limits | None:
-        tail, z = (1 - level) / 2, _limits.critical_value(level)
+        fit, tail, z = self._fit, (1 - level) / 2, _limits.critical_value(level)
         if method == "finite-sample":
-            return finite_sample_limits(self._fit, tail)
+            return fit.finite_sample_limits(tail)
+        error = self._require_standard_error()
         if method == "auto":
-            return self._auto_limits(z)
-        error, maximum = self._require_standard_error(), self._fit.statistic.maximum
-        if error == 0 or not 0 < self.estimate < maximum:
+            return fit.default_limits(z)
+        if fit.is_degenerate:
             return None
         if method in BOOTSTRAP_METHODS:
-            return bootstrap_limits(self._fit, method, tail, **options)
+            return bootstrap_limits(fit, method, tail, **options)
         formula = _limits.wald if method == "wald" else _limits.logit
-        low, high = formula(self.estimate / maximum, z * error / maximum)
-        return (low * maximum, high * maximum) if low < high else None
+        low, high = formula(self.estimate / fit.maximum, z * error / fit.maximum)
+        return (low * fit.maximum, high * fit.maximum) if low < high else None
 
-    @cached_property
-    def _auto(self) -> _limits.AutoLimits:
-        self._require_standard_error()
-        return _limits.AutoLimits.of(self._fit)
-
-    def _auto_limits(self, z: float) -> _limits.Limits:
-        (low, high), maximum = self._auto(z), self._fit.statistic.maximum
-        return low * maximum, high * maximum
+    def _title(self) -> str:
+        estimate, chance = _display.number(self.estimate), _display.number(self.chance)
+        return f"{self.measure} {estimate} (chance {chance})"
 
     def _details(self) -> dict[str, object]:
-        error, design = self.standard_error, self._fit.marker.design
-        fields = {} if error is None else self._uncertainty(error, self.variance, self.pvalue)
-        if design.weights is not None:
-            fields["weights"] = "sampling weights"
-        if design.n_clusters:
-            fields["clusters"] = design.n_clusters
-        return fields
+        details: dict[str, object] = {"direction": self.direction}
+        if self.standard_error is not None:
+            interval, number = self.confidence_interval(), _display.number
+            details["standard error"] = f"{number(self.standard_error)} ({self.variance})"
+            details["95% interval"] = f"{number(interval.low)} to {number(interval.high)} (auto)"
+            if self.chance:
+                details["p against chance"] = f"{_display.pvalue(self.pvalue)} (two-sided)"
+        return {**details, **self._fit.design.description}
 
     def _require_standard_error(self) -> float:
-        if self.standard_error is None:
-            raise DegenerateDataError(self.notes[0])
+        if self._fit.obstacle:
+            raise self._fit.obstacle.as_exception(DegenerateDataError)
+        assert self.standard_error is not None
         return self.standard_error

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_generator, as_sample, check_integer
+from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Direction, NanPolicy, Order, Seed
 from ordinalstats.errors import (
     DegenerateDataError,
+    DegenerateDataWarning,
     InputError,
 )
-from ordinalstats.inference.design._cautions import announce
 from ordinalstats.inference.mlr._pair import PairTest, run_pair_test
 from ordinalstats.inference.mlr._scan import MAX_CASES
 from ordinalstats.roc._api import ScoreTable, reversal_hint
@@ -256,8 +257,12 @@ def _cautions(
     notes = []
     if few := [str(label) for label, size in sizes.items() if size < _FEW_CASES]:
         notes.append(
-            f"Fewer than {_FEW_CASES} cases in class(es) {', '.join(few)}: the test has little "
-            "or no power there, so a large p-value is no support for the order."
+            Note(
+                "few_cases",
+                f"Fewer than {_FEW_CASES} cases in class(es) {', '.join(few)}: the test has little "
+                "or no power there, so a large p-value is no support for the order.",
+                DegenerateDataWarning,
+            )
         )
     apart = [
         _display.chain(pair)
@@ -266,9 +271,13 @@ def _cautions(
     ]
     if apart:
         notes.append(
-            f"In {' and in '.join(apart)}, no case of the lower class outranks one of the higher. "
-            "That agrees with the order, but leaves no overlap to test."
+            Note(
+                "no_overlap",
+                f"In {' and in '.join(apart)}, no case of the lower class outranks one of the "
+                "higher. That agrees with the order, but leaves no overlap to test.",
+                DegenerateDataWarning,
+            )
         )
     if hint := reversal_hint(table, np.array(list(sizes.values()), dtype=float), direction):
         notes.append(hint)
-    return tuple(notes)
+    return Notes(notes)

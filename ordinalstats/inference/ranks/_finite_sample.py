@@ -3,28 +3,24 @@
 import numpy as np
 from scipy import special
 
-from ordinalstats.errors import InputError
+from ordinalstats.inference.design._design import Design
 from ordinalstats.inference.estimates._limits import Limits
-from ordinalstats.inference.ranks._linearised import Linearised
-from ordinalstats.inference.ranks._statistics import PartialVolume
+from ordinalstats.inference.ranks._statistics import PartialVolume, Statistic
 
 
-def finite_sample_limits(fit: Linearised, tail: float) -> Limits:
+def finite_sample_limits(
+    statistic: Statistic, estimate: float, design: Design, tail: float
+) -> Limits:
     """Return Hoeffding's limits for a U-statistic: the smallest class gives independent tuples."""
-    design, statistic = fit.marker.design, fit.statistic
-    if design.weights is not None or design.clusters is not None:
-        raise InputError(
-            'The "finite-sample" interval assumes independent cases of equal weight, so it cannot '
-            'follow sample_weight or cluster. Use method="auto".'
-        )
+    design.require_simple('The "finite-sample" interval', 'Use method="auto".')
     if isinstance(statistic, PartialVolume):
         # No U-statistic: bound the outer classes by Dvoretzky-Kiefer-Wolfowitz, the middle one by
         # Hoeffding, each with a third of the risk.
         reach = [1 - statistic.min_gamma, statistic.maximum, 1 - statistic.min_alpha]
         margin = float(reach @ np.sqrt(np.log(3 / tail) / (2 * design.n_units)))
-        return max(fit.estimate - margin, 0), min(fit.estimate + margin, statistic.maximum)
+        return max(estimate - margin, 0), min(estimate + margin, statistic.maximum)
     divergence = -np.log(tail) / design.n_units.min()
-    return _farthest(fit.estimate, 0.0, divergence), _farthest(fit.estimate, 1.0, divergence)
+    return _farthest(estimate, 0.0, divergence), _farthest(estimate, 1.0, divergence)
 
 
 def _farthest(estimate: float, end: float, divergence: float) -> float:

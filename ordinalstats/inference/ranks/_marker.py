@@ -7,8 +7,9 @@ import numpy as np
 
 from ordinalstats._inputs import Sample
 from ordinalstats._typing import Floats, Indices
-from ordinalstats.inference.design._design import Design, sum_by_group
-from ordinalstats.inference.design._resampling import Draw
+from ordinalstats.inference.design._cases import IndependentCases
+from ordinalstats.inference.design._choice import design_of
+from ordinalstats.inference.design._design import Design, Draw, sum_by_group
 from ordinalstats.roc._api import ScoreTable, tabulate_rows
 
 
@@ -25,8 +26,8 @@ class TabulatedMarker:
         """Tabulate a sample; cases that nothing tells apart are merged into one row."""
         if sample.cases.sample_weight is None and sample.cases.clusters is None:
             table = ScoreTable.from_sample(sample)
-            return cls(table, Design(table.weights), None)
-        return cls.with_rows(sample, Design.from_cases(sample.cases))
+            return cls(table, IndependentCases(table.weights), None)
+        return cls.with_rows(sample, design_of(sample.cases))
 
     @classmethod
     def with_rows(cls, sample: Sample, design: Design) -> "TabulatedMarker":
@@ -49,13 +50,11 @@ class TabulatedMarker:
             starts = np.flatnonzero(np.append(True, past[1:] - first[:-1] > 2))
             levels.append(own[starts])
             weights.append(np.add.reduceat(counts, starts))
-        return TabulatedMarker(ScoreTable(levels, weights), Design(weights), None)
+        return TabulatedMarker(ScoreTable(levels, weights), IndependentCases(weights), None)
 
     def resampled_weights(self, draw: Draw) -> Sequence[Floats]:
         """Return the weight on each level of each class, one row for each resample."""
-        rows = draw.counts
-        if self.design.weights is not None:
-            rows = [c * w for c, w in zip(rows, self.design.weights, strict=True)]
+        rows = draw.weights
         if self.row_levels is None:
             return rows
         pairs = zip(rows, self.row_levels, strict=True)

@@ -140,6 +140,12 @@ class MeanAUC(Statistic):
         ]
 
 
+def partial_vus_name(min_alpha: float, min_gamma: float) -> str:
+    """Name a partial VUS. Different rates get different names, as they are not comparable."""
+    alpha, gamma = (np.format_float_positional(x, trim="-") for x in (min_alpha, min_gamma))
+    return f"Partial VUS (alpha >= {alpha}, gamma >= {gamma})"
+
+
 @dataclass(frozen=True, eq=False)
 class PartialVolume(Statistic):
     """The partial VUS of three classes."""
@@ -150,7 +156,7 @@ class PartialVolume(Statistic):
     @property
     def name(self) -> str:
         """Return what to call it in print."""
-        return f"Partial VUS (alpha >= {self.min_alpha:g}, gamma >= {self.min_gamma:g})"
+        return partial_vus_name(self.min_alpha, self.min_gamma)
 
     @property
     def chance(self) -> float:

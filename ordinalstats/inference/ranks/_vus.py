@@ -1,25 +1,26 @@
 """The VUS of a sample, with its uncertainty."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from math import sqrt
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import Sample, as_rate, as_sample, check_choice, class_positions
+from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Direction, NanPolicy, Order
-from ordinalstats.errors import InputError
-from ordinalstats.inference.design import _cautions
+from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.estimates._estimate import Estimate
-from ordinalstats.inference.ranks._linearised import Linearised
 from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.inference.ranks._placements import RankEstimate
 from ordinalstats.inference.ranks._statistics import MeanAUC, PartialVolume, Statistic, Volume
 from ordinalstats.inference.ranks._unbiased import unbiased_variance
 from ordinalstats.roc._api import require_three_classes, reversal_hint
 
 
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class VUSEstimate(Estimate):
     """The `Estimate` of a VUS, from which the marker's other measures follow.
 
@@ -32,22 +33,22 @@ class VUSEstimate(Estimate):
     (0.7778, 0.8519)
     """
 
+    _fit: RankEstimate
+
     def auc(self, lower: Hashable, upper: Hashable) -> Estimate:
         """Estimate the AUC of two classes, the lower named first."""
         marker = self._fit.marker.select(class_positions(self.order, [lower, upper]))
         statistic = MeanAUC(marker.table, np.ones(2), "AUC")
-        return self._other(statistic, marker, {k: self.class_counts[k] for k in (lower, upper)})
+        return self._other(statistic, marker, (lower, upper))
 
     def mean_pairwise_auc(self) -> Estimate:
         """Estimate the plain mean of all pairwise AUCs, as in `mean_pairwise_auc_score`."""
-        return self._other(
-            MeanAUC.plain(self._fit.marker.table), self._fit.marker, self.class_counts
-        )
+        return self._other(MeanAUC.plain(self._fit.marker.table), self._fit.marker, self.order)
 
     def concordance(self) -> Estimate:
         """Estimate the C-index, as in `concordance_score`, at the sample's class shares."""
         marker = self._fit.marker
-        return self._other(MeanAUC.concordance(marker.table), marker, self.class_counts)
+        return self._other(MeanAUC.concordance(marker.table), marker, self.order)
 
     def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
         """Estimate the partial VUS of three classes, as in `ROCSurface.partial_vus`."""
@@ -58,16 +59,21 @@ class VUSEstimate(Estimate):
         )
         if 1 in rates:
             raise InputError("min_alpha and min_gamma must be below 1, or the volume is always 0.")
-        return self._other(PartialVolume(marker.table, *rates), marker, self.class_counts)
+        return self._other(PartialVolume(marker.table, *rates), marker, self.order)
 
     def _other(
-        self, statistic: Statistic, marker: TabulatedMarker, counts: Mapping[Hashable, int]
+        self, statistic: Statistic, marker: TabulatedMarker, order: Sequence[Hashable]
     ) -> Estimate:
-        result = Estimate(
-            **_describe(statistic, marker, counts, self.direction), n_dropped=self.n_dropped
+        fit, notes = _linearise(statistic, marker, order, self.direction)
+        announce(notes)
+        missing = [note for note in records(self.notes) if note.code == "missing_by_class"]
+        return Estimate._of(
+            fit,
+            variance="placement",
+            direction=self.direction,
+            notes=Notes([*missing, *notes]),
+            **self._record_of(order),
         )
-        _cautions.announce(result.notes)
-        return result
 
 
 def vus(
@@ -141,42 +147,30 @@ def vus(
     )
     result = estimate_vus(sample)
     result = _with_unbiased_error(result) if variance == "unbiased" else result
-    _cautions.announce(result.notes)
+    announce(result.notes)
     return result
 
 
 def estimate_vus(sample: Sample) -> VUSEstimate:
     """Estimate the VUS of a checked sample, with cautions in its notes alone."""
-    marker, cases = TabulatedMarker.from_sample(sample), sample.cases
-    fields = _describe(Volume(marker.table), marker, cases.class_counts, sample.scale.direction)
-    return VUSEstimate(**fields, n_dropped=cases.n_dropped)
+    marker, direction = TabulatedMarker.from_sample(sample), sample.scale.direction
+    fit, notes = _linearise(Volume(marker.table), marker, sample.cases.order, direction)
+    record = sample.cases.record(*notes)
+    return VUSEstimate._of(fit, variance="placement", direction=direction, **record)
 
 
-def _describe(
-    statistic: Statistic,
-    marker: TabulatedMarker,
-    class_counts: Mapping[Hashable, int],
-    direction: Direction,
-) -> dict[str, Any]:
-    """Return the fields of an `Estimate` that follow from the statistic."""
-    fit, order, design = Linearised.of(statistic, marker), tuple(class_counts), marker.design
-    obstacle = _cautions.too_few_units(design, order)
-    notes = [obstacle or _cautions.zero_variance(fit)]
-    if not obstacle:
-        notes.append(_cautions.few_units(design, order))
-    if fit.estimate < statistic.chance:
+def _linearise(
+    statistic: Statistic, marker: TabulatedMarker, order: Sequence[Hashable], direction: Direction
+) -> tuple[RankEstimate, list[Note | None]]:
+    """Evaluate a statistic, and list the cautions that go with it."""
+    design = marker.design
+    fit = RankEstimate.of(statistic, marker, design.obstacle(order))
+    notes: list[Note | None] = (
+        [fit.obstacle] if fit.obstacle else [fit.zero_variance_note(), design.caution(order)]
+    )
+    if fit.value < fit.chance:
         notes.append(reversal_hint(marker.table, design.effective_units, direction))
-    return {
-        "estimate": fit.estimate,
-        "standard_error": None if obstacle else fit.standard_error,
-        "variance": "placement",
-        "chance": statistic.chance,
-        "order": order,
-        "direction": direction,
-        "class_counts": class_counts,
-        "notes": tuple(filter(None, notes)),
-        "_fit": fit,
-    }
+    return fit, notes
 
 
 def _with_unbiased_error(result: VUSEstimate) -> VUSEstimate:
@@ -184,9 +178,11 @@ def _with_unbiased_error(result: VUSEstimate) -> VUSEstimate:
         return result
     variance = unbiased_variance(result._fit.marker.table)
     if variance is None:
-        note = (
+        note = Note(
+            "unbiased_variance_replaced",
             "The unbiased variance is not above zero here, or is lost to rounding, so the "
-            "placement standard error is given instead."
+            "placement standard error is given instead.",
+            DegenerateDataWarning,
         )
-        return replace(result, notes=(*result.notes, note))
+        return replace(result, notes=Notes([*records(result.notes), note]))
     return replace(result, standard_error=sqrt(variance), variance="unbiased")

@@ -10,11 +10,11 @@ from scipy.special import ndtr, ndtri
 
 from ordinalstats import _display
 from ordinalstats._inputs import Sample, check_choice, check_integer, check_proportion
+from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Floats, Seed
-from ordinalstats.errors import InputError
-from ordinalstats.inference.design import _cautions
-from ordinalstats.inference.design._design import Design
-from ordinalstats.inference.design._resampling import Draw, bootstrap, run_batches
+from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.inference.design._design import Design, Draw
+from ordinalstats.inference.design._resampling import bootstrap, run_batches
 from ordinalstats.inference.ranks._marker import TabulatedMarker
 from ordinalstats.roc._api import (
     ROCSurface,
@@ -76,7 +76,7 @@ def find_margins(
     binned = _binned(sample, table)
     marker = TabulatedMarker.from_sample(binned)
     sizes = marker.design.effective_units
-    notes: list[str | None] = []
+    notes: list[Note | None] = []
     if method == "finite-sample":
         # Dvoretzky, Kiefer and Wolfowitz with Massart's constant, on K independent classes.
         margins = np.sqrt(np.log(2 / -np.expm1(np.log(level) / len(order))) / (2 * sizes))
@@ -96,14 +96,14 @@ def find_margins(
         margins = np.maximum(shift / np.sqrt(np.maximum(sizes - 1, 1)) + skew, unseen)
         notes = [_degeneracy(table, marker.design, order)]
     notes.append(reversal_hint(table, sizes, sample.scale.direction))
-    _cautions.announce(filter(None, notes))
+    announce(notes)
     return {
         "surface": sample_surface(sample, table),
         "margins": np.minimum(margins, 1),
         "confidence_level": level,
         "method": method,
         "n_resamples": None if method == "finite-sample" else n_resamples,
-        "notes": tuple(filter(None, notes)),
+        "notes": Notes(notes),
     }
 
 
@@ -143,23 +143,24 @@ def _rank_of_quantile(level: float, n_resamples: int) -> int:
     return rank
 
 
-def _degeneracy(table: ScoreTable, design: Design, order: Sequence[Hashable]) -> str | None:
+def _degeneracy(table: ScoreTable, design: Design, order: Sequence[Hashable]) -> Note | None:
     """Explain why resamples show too little of the uncertainty, if they do."""
     by_start = sorted(table.levels, key=lambda levels: levels[0])
     if design.n_units.min() < 2:
-        unit = "case" if design.clusters is None else "cluster"
-        cause = f"Class {order[int(design.n_units.argmin())]!r} has one {unit} only"
+        cause = f"Class {order[int(design.n_units.argmin())]!r} has one {design.unit_name} only"
     elif len(table.pooled_levels) == 1:
         cause = "All scores are equal"
     elif all(by_start[k][-1] < by_start[k + 1][0] for k in range(len(order) - 1)):
         cause = "The classes are perfectly separated"
-    elif scarcity := _cautions.scarcity(design, order):
+    elif scarcity := design.scarcity(order):
         cause = scarcity
     else:
         return None
-    return (
+    return Note(
+        "rough_margins",
         f"{cause}, so resamples understate the uncertainty. Each margin is kept at least as "
-        "large as the share of its class that a sample of this size may miss."
+        "large as the share of its class that a sample of this size may miss.",
+        DegenerateDataWarning,
     )
 
 

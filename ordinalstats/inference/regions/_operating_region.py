@@ -10,9 +10,10 @@ from scipy.special import betaincinv, stdtrit
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_rates, as_sample, check_proportion, plain
+from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.errors import InputError
-from ordinalstats.inference.design import _cautions
+from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.inference.design._choice import design_of
 from ordinalstats.inference.design._design import Design
 from ordinalstats.roc._api import threshold_keys
 
@@ -153,7 +154,7 @@ def operating_region(
     )
     cases, n_classes = sample.cases, len(sample.cases.order)
     calls = np.searchsorted(threshold_keys(thresholds, sample.scale, n_classes), sample.keys)
-    design = Design.from_cases(cases)
+    design = design_of(cases)
     # Sidak's split needs independent classes; clusters may span them, so they get Bonferroni's.
     miss = -np.expm1(np.log(level) / n_classes) if cluster is None else (1 - level) / n_classes
     estimate, low, high = np.transpose(
@@ -162,9 +163,13 @@ def operating_region(
             for k, rows in enumerate(cases.rows_by_class)
         ]
     )
-    scarcity = _cautions.scarcity(design, cases.order)
-    notes = [f"{scarcity}, so the limits are rough."] if scarcity else []
-    _cautions.announce(notes)
+    scarcity = design.scarcity(cases.order)
+    notes = (
+        [Note("few_units", f"{scarcity}, so the limits are rough.", DegenerateDataWarning)]
+        if scarcity
+        else []
+    )
+    announce(notes)
     return OperatingRegion(
         estimate=estimate,
         low=low,
@@ -176,23 +181,24 @@ def operating_region(
         direction=sample.scale.direction,
         class_counts=cases.class_counts,
         n_dropped=cases.n_dropped,
-        notes=tuple(notes),
+        notes=Notes(notes),
     )
 
 
 def _fraction_with_limits(is_right: Any, design: Design, tail: float) -> tuple[float, float, float]:
     """Return one class's fraction, and binomial limits on the cases its data are worth."""
-    weights = design.counts[0] * design.case_shares[0]
+    weights = design.row_shares[0]
     right, wrong = weights[is_right].sum(), weights[~is_right].sum()
     fraction = right / (right + wrong)
     size = design.effective_units[0]
-    is_plain = design.weights is None and design.clusters is None
-    if not is_plain and design.n_units[0] > 1 and 0 < fraction < 1:
-        spread = design.spread([is_right - fraction])
-        n_cases = Design(design.counts, design.weights).effective_units[0]
-        if spread.deviation > 1e-12:  # Else the units are all alike, and show no design effect.
+    if not design.is_simple and design.n_units[0] > 1 and 0 < fraction < 1:
+        spread = design.uncertainty([is_right - fraction])
+        n_cases = design.effective_cases[0]
+        if (
+            spread.standard_error > 1e-12
+        ):  # Else the units are all alike, and show no design effect.
             penalty = stdtrit(max(n_cases - 1, 1), tail) / stdtrit(spread.degrees_of_freedom, tail)
-            worth = min(fraction * (1 - fraction) / spread.deviation**2, n_cases) * penalty**2
+            worth = min(fraction * (1 - fraction) / spread.standard_error**2, n_cases) * penalty**2
             size = max(worth, 1)
     hits, misses = size * fraction, size * (1 - fraction)
     low = betaincinv(hits, misses + 1, tail) if hits else 0.0

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ordinalstats import _display
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Mask
 from ordinalstats.errors import AccuracyWarning
 from ordinalstats.models._numerics import panels
@@ -20,10 +20,13 @@ _PATH_STEP = 1 / 400
 def checked(value: float, error: float, method: str) -> Approximation:
     """Return a result, with a warning if it falls short of the usual nine digits."""
     if error > 1e-9 * value + 1e-290:
-        _display.warn(
-            f"The result {value:.12g} may be off by {error:.1g}. The laws are too rough, too "
-            "concentrated or too heavy-tailed for nine digits in floating point.",
-            AccuracyWarning,
+        warn(
+            Note(
+                "inaccurate",
+                f"The result {value:.12g} may be off by {error:.1g}. The laws are too rough, too "
+                "concentrated or too heavy-tailed for nine digits in floating point.",
+                AccuracyWarning,
+            )
         )
     return Approximation(value, error, method)
 

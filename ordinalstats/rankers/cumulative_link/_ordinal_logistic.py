@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import check_choice, check_integer, check_proportion, preview
+from ordinalstats._notes import Note, Notes, warn
 from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import DegenerateDataError, FitWarning, InputError
@@ -24,9 +24,12 @@ from ordinalstats.rankers.cumulative_link._proportional_odds import (
 from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
 from ordinalstats.rankers.cumulative_link._terms import Term, expand, find_term, read_columns
 
-_FRACTIONAL = (
+_FRACTIONAL = Note(
+    "fractional_weights",
     "sample_weight is taken as frequencies, but is not whole numbers. If these are sampling "
-    "weights, the standard errors and tests are wrong: set weight_type='sampling'."
+    "weights, the standard errors and tests are wrong.",
+    FitWarning,
+    python="Set weight_type='sampling'.",
 )
 
 
@@ -141,7 +144,7 @@ class OrdinalLogistic(Ranker):
         """Return the estimates with standard errors, Wald intervals and odds ratios."""
         check_is_fitted(self, "coef_")
         if _FRACTIONAL in self._notes:
-            warn(_FRACTIONAL, FitWarning)
+            warn(_FRACTIONAL)
         cuts = [f"{a}|{b}" for a, b in zip(self.classes_, self.classes_[1:], strict=False)]
         return OrdinalSummary(
             link=self._link,
@@ -152,7 +155,7 @@ class OrdinalLogistic(Ranker):
             loglik=self.loglik_,
             method=self._method,
             confidence_level=check_proportion("confidence_level", confidence_level),
-            notes=tuple(self._notes),
+            notes=Notes(self._notes),
         )
 
     def proportional_odds_test(
@@ -212,9 +215,11 @@ class OrdinalLogistic(Ranker):
             cause = "a fit did not converge"
         notes = [_FRACTIONAL] if _FRACTIONAL in model._notes else []
         if failed := [name for name, s in zip(names, statistics, strict=True) if np.isnan(s)]:
-            notes.append(f"There is no test for {preview(failed)}: {cause}.")
+            notes.append(
+                Note("no_test", f"There is no test for {preview(failed)}: {cause}.", FitWarning)
+            )
         for note in notes:
-            warn(note, FitWarning)
+            warn(note)
         return ProportionalOddsTest(
             method=method,
             link=self.link,
@@ -222,7 +227,7 @@ class OrdinalLogistic(Ranker):
             terms=tuple(names),
             statistics=np.array(statistics),
             df=np.array([len(columns) * (len(model.classes_) - 2) for columns in terms]),
-            notes=tuple(dict.fromkeys(model._notes + notes)),
+            notes=Notes(dict.fromkeys(model._notes + notes)),
         )
 
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Floats, Indices, Floats, LinkFit]:
@@ -259,7 +264,7 @@ class OrdinalLogistic(Ranker):
         self.converged_ = fit.converged and not fit.separating.any()
         self._notes = _diagnose(fit, self.coef_names_)
         for note in self._notes:
-            warn(note, FitWarning)
+            warn(note)
         if self.alpha:
             self.covariance_[:] = np.nan
             self._method = "none, as the penalty biases the estimates"
@@ -288,28 +293,46 @@ class OrdinalLogistic(Ranker):
         return features
 
 
-def _diagnose(fit: LinkFit, names: Array) -> list[str]:
+def _diagnose(fit: LinkFit, names: Array) -> list[Note]:
     notes = []
     if fit.basis.constant.any():
         notes.append(
-            f"The column(s) {preview(names[fit.basis.constant])} are constant and were left out, "
-            "with coefficient 0. The thresholds serve as the intercept."
+            Note(
+                "constant_columns",
+                f"The column(s) {preview(names[fit.basis.constant])} are constant and were left "
+                "out, with coefficient 0. The thresholds serve as the intercept.",
+                FitWarning,
+            )
         )
     if fit.basis.collinear:
         pairs = [f"{names[j]!r} with {preview(names[by])}" for j, by in fit.basis.collinear.items()]
         notes.append(
-            f"{len(pairs)} column(s) are collinear with earlier ones and were left out, with "
-            f"coefficient 0: {'; '.join(pairs[:12])}{'; ...' * (len(pairs) > 12)}."
+            Note(
+                "collinear_columns",
+                f"{len(pairs)} column(s) are collinear with earlier ones and were left out, with "
+                f"coefficient 0: {'; '.join(pairs[:12])}{'; ...' * (len(pairs) > 12)}.",
+                FitWarning,
+            )
         )
     if fit.separating.any():
         notes.append(
-            f"Separation: the column(s) {preview(names[fit.separating])} predict some cases "
-            "perfectly, so their coefficients have no finite estimate and no standard error. "
-            "The score still ranks; alpha > 0 gives finite coefficients."
+            Note(
+                "separation",
+                f"Separation: the column(s) {preview(names[fit.separating])} predict some cases "
+                "perfectly, so their coefficients have no finite estimate and no standard error. "
+                "The score still ranks.",
+                FitWarning,
+                python="alpha > 0 gives finite coefficients.",
+            )
         )
     if not fit.converged:
         notes.append(
-            f"The fit did not converge in {fit.n_iter} Newton step(s), so it has no standard "
-            "errors. Raise max_iter, or set alpha > 0."
+            Note(
+                "not_converged",
+                f"The fit did not converge in {fit.n_iter} Newton step(s), so it has no standard "
+                "errors.",
+                FitWarning,
+                python="Raise max_iter, or set alpha > 0.",
+            )
         )
     return notes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from ordinalstats._display import warn
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import FitWarning, InputError
 
@@ -42,7 +42,13 @@ def center_and_scale(
     low, high = features.min(axis=0), features.max(axis=0)
     constant = low == high
     if constant.all():
-        warn("Every feature is constant, so all rows get the same score.", FitWarning)
+        warn(
+            Note(
+                "constant_score",
+                "Every feature is constant, so all rows get the same score.",
+                FitWarning,
+            )
+        )
     center = np.where(constant, low, shares @ features)
     design = features - center
     scale = np.where(constant, 1.0, high - low)
@@ -75,9 +81,12 @@ def warn_unless_converged(name: str, result: Any, max_iter: int, tol: float) -> 
     if not gradient <= (tol if exhausted else max(tol, _ROUNDING_GRADIENT)):
         advice = "Raise max_iter." if exhausted else "No step improved the fit any further."
         warn(
-            f"{name} did not converge: after {result.nit} iteration(s) the gradient is "
-            f"{gradient:.2g}, above tol={tol:g}. {advice}",
-            FitWarning,
+            Note(
+                "not_converged",
+                f"{name} did not converge: after {result.nit} iteration(s) the gradient is "
+                f"{gradient:.2g}, above tol={tol:g}. {advice}",
+                FitWarning,
+            )
         )
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import check_integer
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers._base import Ranker
@@ -117,9 +117,12 @@ class VUSMaximizer(Ranker):
         basis, starts = _whiten(design, codes, balanced)
         if basis.shape[1] > len(design) - len(self.classes_):
             warn(
-                f"{basis.shape[1]} independent markers can separate any classes of "
-                f"{len(design)} rows, so the fit says little. Use PairwiseLogistic.",
-                FitWarning,
+                Note(
+                    "too_many_markers",
+                    f"{basis.shape[1]} independent markers can separate any classes of "
+                    f"{len(design)} rows, so the fit says little. Use PairwiseLogistic.",
+                    FitWarning,
+                )
             )
         whitened = design @ basis / bandwidth
 

@@ -1,6 +1,5 @@
 """The VUS that a learner reaches on cases it has not seen."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from math import factorial
 from typing import Any
@@ -19,29 +18,38 @@ from ordinalstats._inputs import (
     as_sample,
     check_integer,
     check_n_jobs,
-    check_proportion,
     factorize,
     require_aligned,
 )
+from ordinalstats._notes import Note, announce
 from ordinalstats._typing import Floats, Indices, Mask, Order, Seed
-from ordinalstats.errors import InputError, MissingValueError
+from ordinalstats.errors import DegenerateDataWarning, InputError, MissingValueError
 from ordinalstats.inference._api import (
-    AutoLimits,
-    Design,
-    Interval,
+    Estimate,
+    Linearised,
     MeanAUC,
     TabulatedMarker,
     Volume,
-    _cautions,
-    critical_value,
+    design_of,
+    influence_unit,
 )
 from ordinalstats.rankers.meta._folds import held_out_rows
 from ordinalstats.roc._api import ScoreTable, declared_order, ranking_scores
 
+_PLACED_ALIKE = Note(
+    "zero_variance",
+    "The held-out cases or groups are all placed alike, as when the classes are separated or the "
+    "scores constant, so the standard error is 0. The interval allows for this.",
+    DegenerateDataWarning,
+)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CrossValidatedVUS:
+class CrossValidatedVUS(Estimate):
     """A learner's mean VUS on held-out folds.
+
+    It is an `ordinalstats.Estimate` of the VUS of rules learnt from this much training data, with
+    all the intervals and tests that do not resample.
 
     Attributes
     ----------
@@ -60,39 +68,24 @@ class CrossValidatedVUS:
     ['repeat', 'fold', 'n', 'vus', 'concordance', 'mean_pairwise_auc']
     """
 
-    estimate: float
     standard_error: float
-    chance: float
     n_splits: int
     n_repeats: int
     n_groups: int | None
-    order: tuple[Hashable, ...]
-    class_counts: Mapping[Hashable, int]
-    notes: tuple[str, ...]
     _folds: pd.DataFrame
-    _limits: AutoLimits
-
-    def confidence_interval(self, confidence_level: float = 0.95) -> Interval:
-        """Return the "auto" interval for the VUS of rules learnt from this much training data."""
-        level = check_proportion("confidence_level", confidence_level)
-        low, high = self._limits(critical_value(level))
-        return Interval(low=low, high=high, confidence_level=level, method="auto")
 
     def to_frame(self) -> pd.DataFrame:
         """Return the VUS, C-index and mean pairwise AUC of each fold."""
         return self._folds.copy()
 
-    def __repr__(self) -> str:
+    def _details(self) -> dict[str, object]:
         number, interval = _display.number, self.confidence_interval()
         grouping = f", keeping {self.n_groups} groups whole" if self.n_groups else ""
-        fields = {
-            "classes": _display.counted_chain(self.class_counts),
+        return {
             "folds": f"{self.n_repeats} x {self.n_splits}{grouping}",
             "standard error": number(self.standard_error),
             "95% interval": f"{number(interval.low)} to {number(interval.high)}",
         }
-        title = f"Cross-validated VUS {number(self.estimate)} (chance {number(self.chance)})"
-        return _display.report(title, fields, self.notes)
 
 
 def cross_validated_vus(
@@ -181,43 +174,46 @@ def cross_validated_vus(
         np.reshape(x, (n_repeats, n_splits, -1)).mean(axis=1) for x in (shares, credits)
     )
     placement = credit.sum(axis=0) / share.sum(axis=0)
-    by_class = [np.flatnonzero(codes == k) for k in range(len(classes))]
-    design = Design(
-        [np.ones(len(rows)) for rows in by_class],
-        [share.sum(axis=0)[rows] for rows in by_class],
-        None if groups is None else [units[rows] for rows in by_class],
-    )
-    is_flat = np.ptp(placement) <= 1e-12 * estimate  # Rounding must not pass for a variance.
-    spread = design.spread([(placement[rows] - estimate) * ~is_flat for rows in by_class])
+    held_out = as_sample(
+        codes,
+        placement,
+        order=None,
+        direction="increasing",
+        nan_policy="raise",
+        sample_weight=share.sum(axis=0),
+        cluster=None if groups is None else units,
+    ).cases
+    design, by_class, unit = design_of(held_out), held_out.rows_by_class, influence_unit(estimate)
     widening = np.sqrt(1 + _instability(np.reshape(scores, (n_repeats, n_splits, -1)), codes))
-    spread = replace(spread, deviation=widening * spread.deviation)
-    notes = list(filter(None, [_cautions.few_units(design, classes)]))
-    if not spread.deviation:
-        notes.append(
-            "The held-out cases or groups are all placed alike, as when the classes are separated "
-            "or the scores constant, so the standard error is 0. The interval allows for this."
-        )
-    _cautions.announce(notes)
-    if design.n_units.min() < n_splits:
-        notes.append(f"Class {classes[design.n_units.argmin()]!r} is too rare to fill every fold.")
+    is_flat = np.ptp(placement) <= 1e-12 * estimate  # Rounding must not pass for a variance.
+    influence = np.zeros(len(codes)) if is_flat else widening * (placement - estimate) / unit
     tops = np.array([placement[rows].max() for rows in by_class])
-    return CrossValidatedVUS(
-        estimate=estimate,
-        standard_error=float(spread.deviation),
+    fit = Linearised(
+        name="Cross-validated VUS",
+        estimand="VUS",
+        value=estimate,
         chance=1 / factorial(len(classes)),
+        design=design,
+        influence=[influence[rows] for rows in by_class],
+        unit=unit,
+        is_product=len(classes) > 2,
+        largest_gain=tops - estimate if len(classes) > 2 else None,
+    )
+    notes = [design.caution(classes), None if fit.standard_error else _PLACED_ALIKE]
+    if design.n_units.min() < n_splits:
+        rarest = classes[design.n_units.argmin()]
+        notes.append(Note("rare_class", f"Class {rarest!r} is too rare to fill every fold."))
+    announce(notes)
+    return CrossValidatedVUS._of(
+        fit,
+        variance="placement",
+        direction="increasing",
         n_splits=n_splits,
         n_repeats=n_repeats,
-        n_groups=design.n_clusters or None,
-        order=classes,
-        class_counts=dict(zip(classes, map(len, by_class), strict=True)),
-        notes=tuple(notes),
+        n_groups=None if groups is None else int(units.max()) + 1,
         _folds=table,
-        _limits=AutoLimits(
-            estimate=estimate,
-            spread=spread,
-            is_product=len(classes) > 2,
-            largest_loss=np.full(len(classes), estimate),
-            largest_gain=np.where(len(classes) > 2 and not is_flat, tops, 1) - estimate,
+        **replace(held_out, order=classes, dropped_by_class=dict.fromkeys(classes, 0)).record(
+            *notes
         ),
     )
 
@@ -269,11 +265,16 @@ def _try_fold(
 
 def _placements(sample: Sample) -> tuple[ScoreTable, Indices, Floats, Floats]:
     """Return the table; and the rows class by class, with their class shares and placements."""
-    design, by_class = Design.from_cases(sample.cases), sample.cases.rows_by_class
-    study = TabulatedMarker.with_rows(sample, design)
-    placements = study.to_rows(Volume(study.table).placements(study.table.weights))
-    shares = [np.broadcast_to(s, len(r)) for s, r in zip(design.case_shares, by_class, strict=True)]
-    return study.table, np.concatenate(by_class), np.concatenate(shares), np.concatenate(placements)
+    design, by_class = design_of(sample.cases), sample.cases.rows_by_class
+    marker = TabulatedMarker.with_rows(sample, design)
+    placements = marker.to_rows(Volume(marker.table).placements(marker.table.weights))
+    shares = design.row_shares
+    return (
+        marker.table,
+        np.concatenate(by_class),
+        np.concatenate(shares),
+        np.concatenate(placements),
+    )
 
 
 def _instability(scores: Floats, codes: Indices) -> float:

@@ -12,9 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._display import warn
 from ordinalstats._estimators import clone_for_codes, count_rows
 from ordinalstats._inputs import class_position, preview
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
 from ordinalstats.rankers._base import Ranker
@@ -120,9 +120,12 @@ class PlugIn(Ranker):
             _require_same_classes(self.estimator.model.labels, classes)
             if not np.array_equal(codes, self.estimator.model.endog):
                 warn(
-                    "The statsmodels model was fitted on other rows and is not refitted, so "
-                    "cross-validating it is not honest. Use OrdinalLogistic for that.",
-                    FitWarning,
+                    Note(
+                        "not_refitted",
+                        "The statsmodels model was fitted on other rows and is not refitted, so "
+                        "cross-validating it is not honest. Use OrdinalLogistic for that.",
+                        FitWarning,
+                    )
                 )
         elif hasattr(self.estimator, "predict_proba"):
             labels = self.estimator.classes_.tolist()

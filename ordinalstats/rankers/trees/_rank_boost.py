@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import check_integer
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers._base import Ranker
@@ -87,7 +87,13 @@ class RankBoost(Ranker):
                 break
             scores += steps[-1] * (columns[on[best]] > cuts[best])
         if not chosen:
-            warn("No stump tells the classes apart, so all rows get the same score.", FitWarning)
+            warn(
+                Note(
+                    "constant_score",
+                    "No stump tells the classes apart, so all rows get the same score.",
+                    FitWarning,
+                )
+            )
         self.features_: Indices = on[chosen]
         self.thresholds_: Floats = cuts[chosen]
         self.steps_: Floats = np.array(steps)

@@ -8,8 +8,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import as_random_state, check_integer
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers.trees._ranking_tree import Grower, RankingTree, TreeRanker
@@ -94,9 +94,12 @@ class RankingForest(TreeRanker):
         self.n_leaves_ = np.array([len(ranks) for _, ranks in self._trees])
         if self.n_leaves_.max() == 1:
             warn(
-                "No tree found a cut, so all rows get the same score. The features do not tell "
-                "the classes apart, or there are too few rows for min_samples_leaf.",
-                FitWarning,
+                Note(
+                    "constant_score",
+                    "No tree found a cut, so all rows get the same score. The features do not tell "
+                    "the classes apart, or there are too few rows for min_samples_leaf.",
+                    FitWarning,
+                )
             )
         return self
 

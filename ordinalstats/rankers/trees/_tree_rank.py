@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._display import warn
 from ordinalstats._inputs import as_random_state, check_integer
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import FitWarning, InputError
 from ordinalstats.rankers.trees._ranking_tree import Grower, TreeRanker, per_pair
@@ -109,9 +109,12 @@ class TreeRank(TreeRanker):
         self.n_leaves_ = len(self._ranks)
         if self.n_leaves_ == 1:
             warn(
-                "No cut was found, so all rows get the same score. The features do not tell the "
-                "classes apart, or there are too few rows for min_samples_leaf.",
-                FitWarning,
+                Note(
+                    "constant_score",
+                    "No cut was found, so all rows get the same score. The features do not tell "
+                    "the classes apart, or there are too few rows for min_samples_leaf.",
+                    FitWarning,
+                )
             )
         return self
 

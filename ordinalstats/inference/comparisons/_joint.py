@@ -1,0 +1,81 @@
+"""The joint uncertainty of several estimates, from the same cases or from independent samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from ordinalstats._typing import Floats
+from ordinalstats.inference.design._design import welch_degrees_of_freedom
+from ordinalstats.inference.estimates._linearised import Linearised
+
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class JointUncertainty:
+    """The usual covariance and, for each pair in turn, what small samples do to its difference."""
+
+    covariance: Floats
+    correlations: Floats  # A matrix, from the corrected standard errors.
+    inflation: Floats  # The corrected standard error over the usual one.
+    degrees_of_freedom: Floats
+
+    @classmethod
+    def paired(cls, fits: Sequence[Linearised]) -> Self:
+        """Describe estimates whose influences are on the same units."""
+        design, units = fits[0].design, np.array([fit.unit for fit in fits])
+        covariance = np.diag([fit.standard_error**2 for fit in fits])
+        correlations, inflation, degrees = np.eye(len(fits)), [], []
+        for (i, a), (j, b) in combinations(enumerate(fits), 2):
+            shared = design.covariance(a.influence, b.influence) * units[i] * units[j]
+            covariance[i, j] = covariance[j, i] = shared
+            pairs = zip(a.influence, b.influence, strict=True)
+            found = design.uncertainty([units[i] * x - units[j] * y for x, y in pairs])
+            usual = covariance[i, i] + covariance[j, j] - 2 * shared
+            inflation.append(found.standard_error / np.sqrt(usual) if usual > 0 else 1.0)
+            degrees.append(found.degrees_of_freedom)
+            correlations[i, j] = correlations[j, i] = _correlation(a, b)
+        return cls(
+            covariance=covariance,
+            correlations=correlations,
+            inflation=np.array(inflation),
+            degrees_of_freedom=np.array(degrees),
+        )
+
+    @classmethod
+    def independent(cls, fits: Sequence[Linearised], standard_errors: Sequence[float]) -> Self:
+        """Describe estimates from samples that share no case."""
+        inflation, degrees = [], []
+        for pair in combinations(fits, 2):
+            corrected = np.array([fit.uncertainty.standard_error**2 for fit in pair])
+            usual = sum(fit.standard_error**2 for fit in pair)
+            inflation.append(np.sqrt(corrected.sum() / usual) if usual else 1.0)
+            own = np.array([fit.uncertainty.degrees_of_freedom for fit in pair])
+            degrees.append(welch_degrees_of_freedom(corrected, own))
+        return cls(
+            covariance=np.diag(np.square(standard_errors)),
+            correlations=np.eye(len(fits)),
+            inflation=np.array(inflation),
+            degrees_of_freedom=np.array(degrees),
+        )
+
+    def difference_errors(self) -> Floats:
+        """Return each pair's usual standard error, or 0 where it is rounding alone."""
+        i, j = np.triu_indices(len(self.covariance), 1)
+        scale = self.covariance[i, i] + self.covariance[j, j]
+        variances = scale - 2 * self.covariance[i, j]
+        return np.sqrt(
+            np.where((variances > ROUNDING * scale) & (self.inflation > 0), variances, 0)
+        )
+
+
+def _correlation(a: Linearised, b: Linearised) -> float:
+    """Return it from the corrected variance of the difference of the standardised estimates."""
+    first, second = (fit.uncertainty.standard_error / fit.unit for fit in (a, b))
+    if not (first and second):
+        return 0.0
+    apart = [x / first - y / second for x, y in zip(a.influence, b.influence, strict=True)]
+    return float(np.clip(1 - a.design.uncertainty(apart).standard_error ** 2 / 2, -1, 1))

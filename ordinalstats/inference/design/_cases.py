@@ -1,0 +1,158 @@
+"""Designs whose units are single cases, with or without sampling weights."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ordinalstats._typing import Floats, Indices
+from ordinalstats.inference.design._design import (
+    FEW_EFFECTIVE_UNITS,
+    Design,
+    Draw,
+    Influence,
+    Uncertainty,
+    redraw,
+    welch_degrees_of_freedom,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class IndependentCases(Design):
+    """Cases of equal weight, drawn independently within each class."""
+
+    counts: Sequence[Floats]
+    rows: Sequence[Indices] | None = None
+
+    @cached_property
+    def n_units(self) -> Floats:
+        """Return the number of cases in each class."""
+        return np.array([counts.sum() for counts in self.counts])
+
+    @property
+    def effective_units(self) -> Floats:
+        """Return the number of cases in each class."""
+        return self.n_units
+
+    @cached_property
+    def case_shares(self) -> list[Floats]:
+        """Return one case's share of its class's weight, for each row or for all alike."""
+        return list(1 / self.n_units)
+
+    @cached_property
+    def row_shares(self) -> list[Floats]:
+        """Return each row's share of its class's weight."""
+        return [c * share for c, share in zip(self.counts, self.case_shares, strict=True)]
+
+    def select(self, classes: Sequence[int]) -> Self:
+        """Keep the given classes. Their rows no longer make up the original ones."""
+        return replace(self, counts=[self.counts[k] for k in classes], rows=None)
+
+    def covariance(self, first: Influence, second: Influence) -> float:
+        """Return the sum over classes of the covariance of a mean."""
+        a = self._terms(first)
+        b = a if second is first else self._terms(second)
+        return float(self.n_units / (self.n_units - 1) @ self._class_products(a, b))
+
+    def uncertainty(self, influence: Influence) -> Uncertainty:
+        """Return the usual standard error, with Welch's degrees of freedom."""
+        terms, spare = self._terms(influence), np.maximum(self.n_units - 1, 1)
+        return self._add_classes(self._class_products(terms, terms) * self.n_units / spare, spare)
+
+    def skewness(self, influence: Influence) -> float:
+        """Return the skewness of the linearised estimate."""
+        terms = self._terms(influence)
+        variance = self._class_products(terms, terms).sum()
+        if variance == 0:
+            return 0.0
+        return float(self._class_products(terms, [t**2 for t in terms]).sum() / variance**1.5)
+
+    def weigh(self, counts: Sequence[Floats]) -> Sequence[Floats]:
+        """Return the counts, as every weight is 1."""
+        return counts
+
+    def draw(self, size: int, rng: np.random.Generator) -> Draw:
+        """Redraw the cases within their classes."""
+        return Draw(design=self, counts=[redraw(c, size, rng) for c in self.counts], rng=rng)
+
+    def resampled_variance(self, influence: Influence, draw: Draw) -> Floats:
+        """Return the usual variance within each resample."""
+        terms = self.resampled_terms(influence, draw, self.n_units)
+        return np.sum([(c * t**2).sum(axis=1) for c, t in zip(draw.counts, terms, strict=True)], 0)
+
+    def resampled_terms(self, influence: Influence, draw: Draw, n_units: Floats) -> list[Floats]:
+        """Return what one case of each row adds to each resample's estimate, times √(n/(n-1))."""
+        parts = zip(self.weigh(influence), draw.weights, n_units, strict=True)
+        return [x / w.sum(axis=1, keepdims=True) * np.sqrt(n / (n - 1)) for x, w, n in parts]
+
+    def scarcity(self, order: Sequence[Hashable]) -> str | None:
+        """Return None: that a small class is small is no news."""
+        return None
+
+    def _terms(self, influence: Influence) -> list[Floats]:
+        """Return what one case of each row adds to the estimate."""
+        return [x * share for x, share in zip(influence, self.case_shares, strict=True)]
+
+    def _class_products(self, first: Sequence[Floats], second: Sequence[Floats]) -> Floats:
+        parts = zip(first, second, self.counts, strict=True)
+        return np.array([(a * b * counts).sum() for a, b, counts in parts])
+
+    def _add_classes(self, variances: Floats, degrees_of_freedom: Floats) -> Uncertainty:
+        return Uncertainty(
+            standard_error=float(np.sqrt(variances.sum())),
+            degrees_of_freedom=welch_degrees_of_freedom(variances, degrees_of_freedom),
+            effective_sizes=self.effective_units,
+        )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WeightedCases(IndependentCases):
+    """Independent cases with sampling weights."""
+
+    weights: Sequence[Floats]
+    is_simple = False
+
+    @property
+    def description(self) -> Mapping[str, object]:
+        """Say that there are weights."""
+        return {"weights": "sampling weights"}
+
+    @cached_property
+    def effective_units(self) -> Floats:
+        """Return how many cases of equal weight each class is worth (Kish)."""
+        return 1 / self._class_products(self.case_shares, self.case_shares)
+
+    @cached_property
+    def case_shares(self) -> list[Floats]:
+        """Return one case's share of its class's weight, for each row."""
+        return [w / (w * counts).sum() for w, counts in zip(self.weights, self.counts, strict=True)]
+
+    def select(self, classes: Sequence[int]) -> Self:
+        """Keep the given classes."""
+        return replace(super().select(classes), weights=[self.weights[k] for k in classes])
+
+    def uncertainty(self, influence: Influence) -> Uncertainty:
+        """Undo each case's leverage, and take degrees of freedom from the weights."""
+        pairs = zip(self._terms(influence), self.case_shares, strict=True)
+        terms = [term / np.sqrt(np.maximum(1 - shares, 1e-12)) for term, shares in pairs]
+        spare = np.maximum(self.effective_units - 1, 1)
+        return self._add_classes(self._class_products(terms, terms), spare)
+
+    def weigh(self, counts: Sequence[Floats]) -> Sequence[Floats]:
+        """Multiply each class's counts by their sampling weights."""
+        return [c * w for c, w in zip(counts, self.weights, strict=True)]
+
+    def scarcity(self, order: Sequence[Hashable]) -> str | None:
+        """Name the class whose weight rests on a handful of cases, if there is one."""
+        units, sizes = self.n_units, self.effective_units
+        # A class that is merely small is no surprise: its weights must cost half its freedom.
+        is_scarce = (sizes < FEW_EFFECTIVE_UNITS) & (sizes - 1 < (units - 1) / 2)
+        if not is_scarce.any():
+            return None
+        k = int(np.where(is_scarce, sizes, np.inf).argmin())
+        return (
+            f"A few cases carry most of the weight: class {order[k]!r} has {units[k]:.0f}, "
+            f"worth {sizes[k]:.1f} of equal size"
+        )

@@ -1,0 +1,96 @@
+"""A value and each unit's influence on it: all that intervals, tests and comparisons need."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ordinalstats._notes import Note
+from ordinalstats._typing import Floats
+from ordinalstats.errors import InputError
+from ordinalstats.inference.design._design import (
+    Design,
+    Draw,
+    Influence,
+    Uncertainty,
+    VarianceModel,
+)
+from ordinalstats.inference.estimates._limits import DefaultLimits, Limits, ProportionLimits
+
+
+def influence_unit(value: float) -> float:
+    """Return a unit in which the influences on a tiny estimate do not underflow when squared."""
+    return value if 0 < value < 1e-50 else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Recomputation:
+    """How to find an estimate again on each of a batch of resamples."""
+
+    design: Design
+    values: Callable[[Draw], Floats]
+    influences: Callable[[Draw], Influence] | None = None  # For studentized intervals.
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Linearised:
+    """An estimate from 0 to `maximum`. A new estimator fills these fields and gets the rest."""
+
+    name: str
+    estimand: str  # What is estimated, whatever the method. Equal ones alone can be compared.
+    value: float
+    chance: float
+    maximum: float = 1.0
+    design: VarianceModel
+    influence: Influence
+    unit: float = 1.0  # Of the influence; see influence_unit.
+    is_product: bool = False  # A product of uncertain factors skews further than a proportion.
+    # For each class, the change if all of it were placed worst or best; by default to the ends.
+    largest_loss: Floats | None = None
+    largest_gain: Floats | None = None
+    recomputation: Recomputation | None = None
+    obstacle: Note | None = None  # Why there is no standard error, if there is none.
+
+    @cached_property
+    def standard_error(self) -> float:
+        """Return the usual standard error. There must be no `obstacle`."""
+        if not self.uncertainty.standard_error:
+            return 0.0
+        return self.unit * float(np.sqrt(self.design.covariance(self.influence, self.influence)))
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        """Return its small-sample version."""
+        found = self.design.uncertainty(self.influence)
+        return replace(found, standard_error=self.unit * found.standard_error)
+
+    @property
+    def is_degenerate(self) -> bool:
+        """Tell whether intervals made from the standard error alone would have no width."""
+        return self.standard_error == 0 or not 0 < self.value < self.maximum
+
+    @cached_property
+    def default_limits(self) -> DefaultLimits:
+        """Return the "auto" interval at every level."""
+        loss, gain = self.largest_loss, self.largest_gain
+        if self.is_product and not self.uncertainty.standard_error:
+            gain = None  # Where all are placed alike, the best seen says nothing of the possible.
+        return ProportionLimits(
+            estimate=self.value,
+            maximum=self.maximum,
+            uncertainty=self.uncertainty,
+            is_product=self.is_product,
+            largest_loss=np.array(self.value) if loss is None else loss,
+            largest_gain=np.array(self.maximum - self.value) if gain is None else gain,
+        )
+
+    def for_bootstrap(self) -> Recomputation:
+        """Return the way to recompute it alone, which may be quicker than `recomputation`."""
+        if self.recomputation is None:
+            raise InputError(f'{self.name} cannot be resampled. Use method="auto".')
+        return self.recomputation
+
+    def finite_sample_limits(self, tail: float) -> Limits:
+        """Return limits that are proved for every distribution and sample size."""
+        raise InputError(f'{self.name} has no "finite-sample" interval. Use method="auto".')

@@ -1,0 +1,113 @@
+"""A rank statistic as an estimate: its placements are the cases' influences."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from ordinalstats._notes import Note
+from ordinalstats._typing import Floats
+from ordinalstats.errors import DegenerateDataWarning
+from ordinalstats.inference.design._design import Draw, Influence
+from ordinalstats.inference.estimates._limits import Limits
+from ordinalstats.inference.estimates._linearised import Linearised, Recomputation, influence_unit
+from ordinalstats.inference.ranks._finite_sample import finite_sample_limits
+from ordinalstats.inference.ranks._marker import TabulatedMarker
+from ordinalstats.inference.ranks._statistics import Statistic
+
+_MERGE_FROM_LEVELS = 2000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RankEstimate(Linearised):
+    """A statistic of one marker, linearised."""
+
+    statistic: Statistic
+    marker: TabulatedMarker
+
+    @classmethod
+    def of(
+        cls, statistic: Statistic, marker: TabulatedMarker, obstacle: Note | None = None
+    ) -> Self:
+        """Evaluate a statistic and its placements."""
+        weights = marker.table.weights
+        value, placements = float(statistic.value(weights)), statistic.placements(weights)
+        unit = influence_unit(value)
+        tops = np.array([placement.max() for placement in placements])
+        means = np.array(
+            [(p * w).sum() / w.sum() for p, w in zip(placements, weights, strict=True)]
+        )
+        for placement, mean, top in zip(placements, means, tops, strict=True):
+            # Placements that differ by rounding alone must not pass for a variance.
+            placement -= placement if top - placement.min() <= 1e-14 * top else mean
+            placement /= unit
+        influence = marker.to_rows(placements)
+        shares = statistic.pair_shares
+        return cls(
+            name=statistic.name,
+            estimand=statistic.name,
+            value=value,
+            chance=statistic.chance,
+            maximum=statistic.maximum,
+            design=marker.design,
+            influence=influence,
+            unit=unit,
+            is_product=shares is None,
+            largest_loss=means,
+            largest_gain=(tops if shares is None else shares) - means,
+            recomputation=_recomputation(statistic, marker),
+            obstacle=obstacle,
+            statistic=statistic,
+            marker=marker,
+        )
+
+    def for_bootstrap(self) -> Recomputation:
+        """Merge the levels of a large sample that ranks cannot tell apart."""
+        if sum(map(len, self.marker.table.levels)) <= _MERGE_FROM_LEVELS:
+            return super().for_bootstrap()
+        merged = self.marker.with_runs_merged()
+        return _recomputation(replace(self.statistic, table=merged.table), merged)
+
+    def finite_sample_limits(self, tail: float) -> Limits:
+        """Return Hoeffding's limits."""
+        return finite_sample_limits(self.statistic, self.value, self.marker.design, tail)
+
+    def zero_variance_note(self) -> Note | None:
+        """Explain a standard error of 0."""
+        if self.standard_error > 0:
+            return None
+        if len(self.marker.table.pooled_levels) == 1:
+            cause = "All scores are equal"
+        elif self.value >= self.maximum * (1 - 1e-14):
+            cause = "The classes are perfectly separated"
+        elif self.value == 0:
+            cause = "No choice of cases counts as in order"
+        else:
+            cause = "Within each class, all cases or clusters are placed alike"
+        return Note(
+            "zero_variance",
+            f"{cause}, so the standard error is 0 and understates the uncertainty. "
+            "The default interval allows for this.",
+            DegenerateDataWarning,
+        )
+
+
+def _recomputation(statistic: Statistic, marker: TabulatedMarker) -> Recomputation:
+    return Recomputation(
+        marker.design, partial(_values, statistic, marker), partial(_influences, statistic, marker)
+    )
+
+
+def _values(statistic: Statistic, marker: TabulatedMarker, draw: Draw) -> Floats:
+    return statistic.value(marker.resampled_weights(draw))
+
+
+def _influences(statistic: Statistic, marker: TabulatedMarker, draw: Draw) -> Influence:
+    weights = marker.resampled_weights(draw)
+    return marker.to_rows(
+        [
+            p - (p * w).sum(axis=1, keepdims=True) / w.sum(axis=1, keepdims=True)
+            for p, w in zip(statistic.placements(weights), weights, strict=True)
+        ]
+    )
