@@ -72,7 +72,7 @@ class Clustered:
 
 @dataclass(frozen=True)
 class Weighted:
-    """Log-normal weights whose logarithm has this deviation, and this correlation with the noise."""
+    """Log-normal weights whose logarithm has this deviation and correlation with the noise."""
 
     size: int
     deviation: float

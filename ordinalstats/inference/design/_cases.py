@@ -14,6 +14,7 @@ from ordinalstats.inference.design._design import (
     Draw,
     Influence,
     Uncertainty,
+    jackknife_terms,
     redraw,
     welch_degrees_of_freedom,
 )
@@ -59,7 +60,12 @@ class IndependentCases(Design):
     def uncertainty(self, influence: Influence) -> Uncertainty:
         """Return the usual standard error, with Welch's degrees of freedom."""
         terms, spare = self._terms(influence), np.maximum(self.n_units - 1, 1)
-        return self._add_classes(self._class_products(terms, terms) * self.n_units / spare, spare)
+        variances = self._class_products(terms, terms) * self.n_units / spare
+        return Uncertainty(
+            standard_error=float(np.sqrt(variances.sum())),
+            degrees_of_freedom=welch_degrees_of_freedom(variances, spare),
+            effective_sizes=self.n_units,
+        )
 
     def skewness(self, influence: Influence) -> float:
         """Return the skewness of the linearised estimate."""
@@ -99,13 +105,6 @@ class IndependentCases(Design):
         parts = zip(first, second, self.counts, strict=True)
         return np.array([(a * b * counts).sum() for a, b, counts in parts])
 
-    def _add_classes(self, variances: Floats, degrees_of_freedom: Floats) -> Uncertainty:
-        return Uncertainty(
-            standard_error=float(np.sqrt(variances.sum())),
-            degrees_of_freedom=welch_degrees_of_freedom(variances, degrees_of_freedom),
-            effective_sizes=self.effective_units,
-        )
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WeightedCases(IndependentCases):
@@ -134,11 +133,19 @@ class WeightedCases(IndependentCases):
         return replace(super().select(classes), weights=[self.weights[k] for k in classes])
 
     def uncertainty(self, influence: Influence) -> Uncertainty:
-        """Undo each case's leverage, and take degrees of freedom from the weights."""
-        pairs = zip(self._terms(influence), self.case_shares, strict=True)
-        terms = [term / np.sqrt(np.maximum(1 - shares, 1e-12)) for term, shares in pairs]
-        spare = np.maximum(self.effective_units - 1, 1)
-        return self._add_classes(self._class_products(terms, terms), spare)
+        """Return the jackknife's standard error, with degrees of freedom from the weights."""
+        parts = zip(self._terms(influence), self.case_shares, self.n_units, strict=True)
+        terms = [jackknife_terms(*part) for part in parts]
+        variances, spare = (
+            self._class_products(terms, terms),
+            np.maximum(self.effective_units - 1, 1),
+        )
+        return Uncertainty(
+            standard_error=float(np.sqrt(variances.sum())),
+            degrees_of_freedom=welch_degrees_of_freedom(variances, spare),
+            # The cases that were missed may be the heavy ones, as those are the rarest drawn.
+            effective_sizes=np.array([1 / shares.max() for shares in self.case_shares]),
+        )
 
     def weigh(self, counts: Sequence[Floats]) -> Sequence[Floats]:
         """Multiply each class's counts by their sampling weights."""

@@ -15,6 +15,7 @@ from ordinalstats.inference.design._design import (
     Draw,
     Influence,
     Uncertainty,
+    jackknife_terms,
     redraw,
     sum_by_group,
     welch_degrees_of_freedom,
@@ -77,15 +78,20 @@ class Clusters(Design):
         return float(a @ (a if second is first else _over_classes(scales * self._terms(second))))
 
     def uncertainty(self, influence: Influence) -> Uncertainty:
-        """Undo each cluster's leverage, and take degrees of freedom from their sizes."""
-        terms = self._terms(influence) / np.sqrt(np.maximum(1 - self._shares, 1e-12))
-        variance, sizes = (_over_classes(terms) ** 2).sum(), self.effective_units
-        by_class = welch_degrees_of_freedom((terms**2).sum(axis=1), np.maximum(sizes - 1, 1))
+        """Return the jackknife's standard error, with degrees of freedom from cluster sizes."""
+        terms = jackknife_terms(self._terms(influence), self._shares, self.n_units[:, None])
+        variance = (_over_classes(terms) ** 2).sum()
+        class_variances = (terms**2 * (1 - self._shares)).sum(axis=1)
+        by_class = welch_degrees_of_freedom(
+            class_variances, np.maximum(self.effective_units - 1, 1)
+        )
         overall = max(1 / (self._shares.mean(axis=0) ** 2).sum() - 1, 1)
-        unclustered = self.cases.uncertainty(influence)
+        sizes = 1 / self._shares.max(axis=1)
         if variance:
+            unclustered = self.cases.uncertainty(influence)
             design_effect = max(1, variance / (unclustered.standard_error**2 or variance))
-            sizes = np.maximum(sizes, unclustered.effective_sizes / design_effect)
+            # What is missed can be single cases or a whole cluster, so count between the two.
+            sizes = np.sqrt(sizes * np.maximum(sizes, unclustered.effective_sizes / design_effect))
         return Uncertainty(
             standard_error=float(np.sqrt(variance)),
             degrees_of_freedom=min(by_class, overall),

@@ -27,7 +27,7 @@ class Uncertainty:
 
     standard_error: float
     degrees_of_freedom: float
-    effective_sizes: Floats  # For each class, how many independent cases its data are worth.
+    effective_sizes: Floats  # For each class, a number of equal cases that could miss as much.
 
 
 class VarianceModel(ABC):
@@ -162,6 +162,14 @@ def welch_degrees_of_freedom(variances: Floats, degrees_of_freedom: Floats) -> f
     if not variances.any():
         return float(degrees_of_freedom.min())
     return float(1 / ((variances / variances.sum()) ** 2 / degrees_of_freedom).sum())
+
+
+def jackknife_terms(terms: Floats, shares: Floats, n_units: Floats | float) -> Floats:
+    """Return the change in the estimate on leaving each unit out, scaled to add up in squares.
+
+    A heavy unit pulls the estimate towards itself, so its own term understates how it differs.
+    """
+    return terms / np.maximum(1 - shares, 1e-12) * np.sqrt((n_units - 1) / n_units)
 
 
 def redraw(counts: Floats, size: int, rng: np.random.Generator) -> Floats:
