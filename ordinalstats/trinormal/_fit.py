@@ -22,7 +22,7 @@ from ordinalstats.trinormal._estimate import Estimate, Method
 from ordinalstats.trinormal._linearised import NormalVolume
 from ordinalstats.trinormal._moments import Moments, fit_moments
 from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test, shape_parameters
-from ordinalstats.trinormal._volume import partial_volume, volume, volume_bias
+from ordinalstats.trinormal._volume import partial_volume, volume
 
 _TOLERATED_LEAK = 0.05
 
@@ -262,7 +262,6 @@ def fit_sample(sample: Sample, name: str, **options: Any) -> Fit:
         moments,
         volume,
         estimand="VUS",
-        bias=volume_bias(moments.unbiased.parameters, moments.sizes, moments.pooled),
         name="Normal-model VUS",
         maximum=1.0,
         chance=1 / factorial(len(moments.keys)),

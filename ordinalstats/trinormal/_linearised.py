@@ -49,7 +49,8 @@ class NormalTheory(VarianceModel):
         by_class = np.zeros(len(sizes))
         for g, a, h, b in self._pairs(influence, influence):
             by_class += (g * h * np.diag(a.known_power_covariance(b)).reshape(g.shape)).sum(axis=0)
-        degrees = welch_degrees_of_freedom(np.maximum(by_class, 0), sizes - 1)
+        # A small class whose deviation came out low would seem to matter little, just when it does.
+        degrees = min(welch_degrees_of_freedom(v, sizes - 1) for v in (by_class.clip(0), 1 / sizes))
         inflation = (sizes.min() - first.ddof) / (sizes.min() - 1)
         return Uncertainty(
             standard_error=float(
@@ -83,7 +84,6 @@ class ProbitLimits(DefaultLimits):
     estimate: float
     maximum: float
     uncertainty: Uncertainty
-    bias: float | None  # Of the estimate, on its own scale; None if it is negligible.
     is_extreme: bool
 
     @property
@@ -93,15 +93,13 @@ class ProbitLimits(DefaultLimits):
 
     @cached_property
     def shortfall(self) -> float:
-        """Return by how many standard errors the estimate's probit is expected to fall short.
+        """Return by how many standard errors the estimate can be expected to fall short.
 
-        Noise in each class's parameters lowers a VUS, by about √(K/n) standard errors in all.
+        Noise in a class's mean and deviation lowers the log of a VUS near chance by about 1/n, and
+        adds 2/n to its variance. Two classes have no such bias, and other markers no more.
         """
-        centre, error = special.ndtri(self.estimate / self.maximum), self.uncertainty.standard_error
-        if self.bias is None or self.is_extreme or not error:
-            return 0.0
-        curvature = centre * (error / self.maximum / normal_density(centre)) / 2
-        return max(0.0, float(-self.bias / error - curvature))
+        sizes = self.uncertainty.effective_sizes
+        return float((1 - 2 / len(sizes)) * np.sqrt((0.5 / (sizes - 1)).sum()))
 
     def __call__(self, z: Any) -> Limits:
         """Return the limits whose tails are those of the normal quantile z."""
@@ -124,14 +122,7 @@ class NormalVolume(Linearised):
     limits: ProbitLimits
 
     @classmethod
-    def of(
-        cls,
-        moments: Moments,
-        volume: Functional,
-        *,
-        bias: float | None = None,
-        **fields: Any,
-    ) -> Self:
+    def of(cls, moments: Moments, volume: Functional, **fields: Any) -> Self:
         """Evaluate a volume. Its limits rest on the divisors n - 1, whatever the fit's ``ddof``."""
         fit = _linearise(moments, volume, **fields)
         unbiased = fit if moments.ddof == 1 else _linearise(moments.unbiased, volume, **fields)
@@ -140,8 +131,7 @@ class NormalVolume(Linearised):
             estimate=unbiased.value,
             maximum=fit.maximum,
             uncertainty=unbiased.uncertainty,
-            bias=bias,
-            is_extreme=not _RESOLUTION * (fit.chance or _RESOLUTION) < share < 1 - _RESOLUTION,
+            is_extreme=not _RESOLUTION * (fit.chance**1.5 or _RESOLUTION) < share < 1 - _RESOLUTION,
         )
         described = {name: getattr(fit, name) for name in ("value", "design", "influence", "unit")}
         return cls(**fields, **described, limits=limits)
@@ -177,7 +167,7 @@ class NormalVolume(Linearised):
             return [Note("extreme_volume", finding, DegenerateDataWarning)]
         if self.limits.shortfall > 0.5:
             finding = (
-                "With so many classes for their size, the estimate tends to be too low, by about "
+                "With so many classes for their size, the estimate tends to be too low, by up to "
                 f"{self.limits.shortfall:.1f} standard errors. The default interval and test allow "
                 "for this."
             )

@@ -10,7 +10,7 @@ from scipy import special
 
 from ordinalstats._typing import Floats
 
-_LANDMARKS = np.arange(-12.0, 13.0)
+_LANDMARKS = np.arange(-24.0, 25.0)  # At least 12 deviations each way.
 _NODES, _WEIGHTS = legendre.leggauss(12)
 # Takes values at the nodes to the integrals from -1 up to each node.
 _RUNNING = legendre.legval(
@@ -37,20 +37,6 @@ def volume(parameters: Floats) -> tuple[float, Floats]:
     return float(np.clip((below[-1] * weights).sum(), 0, 1)), gradient
 
 
-def volume_bias(parameters: Floats, sizes: Floats, pooled: bool) -> float:
-    """Return the bias of the VUS at sample means and deviations, to the order 1/n.
-
-    The VUS is linear in each class's density, and a fitted normal density is too high on average
-    by the factor He₂(z)/2n + He₄(z)/4(n - 1). The second term is negligible if pooled.
-    """
-    z, density, half_widths = _panels(parameters, -np.inf, np.inf)
-    above = _chains(density[::-1, ::-1, ::-1], half_widths[::-1])[::-1, ::-1, ::-1]
-    reached = np.divide(above, density, out=np.zeros_like(above), where=density > 0)
-    mass, n = _chains(density, half_widths) * reached * half_widths * _WEIGHTS, sizes[:, None, None]
-    excess = (z**2 - 1) / (2 * n) + (0 if pooled else (z**4 - 6 * z**2 + 3) / (4 * (n - 1)))
-    return float((mass * excess).sum())
-
-
 def partial_volume(parameters: Floats, min_alpha: float, min_gamma: float) -> tuple[float, Floats]:
     """Return the partial VUS of three classes, and its gradient."""
     means, deviations = parameters
@@ -71,7 +57,12 @@ def partial_volume(parameters: Floats, min_alpha: float, min_gamma: float) -> tu
 def _panels(parameters: Floats, start: float, stop: float) -> tuple[Floats, Floats, Floats]:
     """Lay Gauss nodes on panels no wider than the deviation of any class that reaches them."""
     means, deviations = parameters[:, :, None]
-    edges = np.unique(np.clip(means + deviations * _LANDMARKS, start, stop))
+    spacing = 2 ** np.floor(np.log2(deviations))  # A power of two, so that classes share edges.
+    edges = np.unique(np.clip(spacing * (np.round(means / spacing) + _LANDMARKS), start, stop))
+    # The nodes can follow a few classes through one panel, so split the panels that hold more.
+    crowding = np.diff(special.ndtr((edges - means) / deviations)).sum(axis=0)
+    ends = np.append(0, np.maximum(np.ceil(crowding / 2), 1).cumsum())
+    edges = np.interp(np.arange(ends[-1] + 1), ends, edges)
     half_widths = np.diff(edges)[:, None] / 2
     offsets = (edges[:-1] - means)[..., None] + half_widths * (1 + _NODES)
     z = offsets / deviations[..., None]
