@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, delayed
 from scipy import optimize, stats
 
@@ -27,14 +28,17 @@ def surface_model(shape, n_classes, step):
     return models.Univariate([law(shift) for shift in shifts])
 
 
-def model_with_vus(shape, n_classes, target):
-    """Return a model in which x has about that VUS; None means chance."""
+def step_for_vus(shape, n_classes, target):
+    """Return the step at which x has about that VUS; None means chance."""
 
     def excess(step):
         return surface_model(shape, n_classes, step).surface([1]).vus - target
 
-    step = 0 if target is None else optimize.brentq(excess, 0, 30, xtol=1e-4)
-    return surface_model(shape, n_classes, step)
+    return 0 if target is None else optimize.brentq(excess, 0, 30, xtol=1e-4)
+
+
+def model_with_vus(shape, n_classes, target):
+    return surface_model(shape, n_classes, step_for_vus(shape, n_classes, target))
 
 
 def samples(model, sizes, n_runs, rng):
@@ -57,3 +61,28 @@ def _quietly(job, setting, seed):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", OrdinalStatsWarning)
         return job(*setting, np.random.default_rng([2013, seed]))
+
+
+def normal_surface(n_classes, step):
+    """Return the exact surface of normal classes that lie ``step`` deviations apart."""
+    return surface_model("normal", n_classes, step).surface([1])
+
+
+def repeat(run, n_runs, limits):
+    """Return the mean of ``run()``, and the number of runs: four times as many if borderline.
+
+    ``limits`` has each figure's target, or NaN. A figure is borderline within two standard errors.
+    """
+    outcomes, limits = [run() for _ in range(n_runs)], np.array(limits)
+    distances = np.abs(_mean(outcomes) - limits)
+    if (distances < 2 * np.sqrt(limits * (1 - limits) / n_runs)).any():
+        outcomes += [run() for _ in range(3 * n_runs)]
+    return _mean(outcomes), len(outcomes)
+
+
+def _mean(outcomes):
+    return pd.DataFrame(outcomes, dtype=float).mean().to_numpy()  # NaN marks what was withheld.
+
+
+def span(values):
+    return f"{np.min(values):.3f} to {np.max(values):.3f}"

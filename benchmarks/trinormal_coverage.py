@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special
 
 from benchmarks import _publish
+from benchmarks._designs import Independent
+from benchmarks._settings import covers, normal_surface
 from ordinalstats import trinormal
 from ordinalstats.errors import OrdinalStatsWarning
 from ordinalstats.models import Gaussian
@@ -14,10 +16,6 @@ from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
 RUNS = 1000
 METHODS = ("auto", "wald")
 Z = special.ndtri(0.975)
-
-
-def covers(interval, truth):
-    return interval.low <= truth <= interval.high
 
 
 def shares(outcomes):
@@ -35,6 +33,16 @@ def coverage(rng):
         ((100, 30, 10), 3, (1, 1.5, 2), False),
         ((50, 50, 50), 2.5, (1, 1, 1), False),
         ((10,) * 5, 2, (1,) * 5, False),
+        ((5, 500, 20), 0, (1, 1, 1), False),
+        ((5, 500, 20), 1, (1, 1, 1), False),
+        ((5, 500, 20), 4, (1, 1, 1), False),
+        ((20,) * 10, 0, (1,) * 10, False),
+        ((20,) * 10, 1, (1,) * 10, False),
+        ((20,) * 10, 4.5, (1,) * 10, False),
+        ((5,) * 20, 0, (1,) * 20, False),
+        ((20,) * 20, 0, (1,) * 20, False),
+        ((10,) * 100, 0, (1,) * 100, False),
+        ((5, 500, 20), 1, (1, 1, 1), True),
         ((20, 20, 20), 1, (1, 1, 1), True),
         ((20, 20, 20), 3, (1, 1, 1), True),
     ]:
@@ -51,8 +59,10 @@ def coverage(rng):
             if has_partial:
                 outcomes[-1].append(covers(fit.partial_vus(0.5, 0.5).confidence_interval(), part))
         scores = "log-normal, Box–Cox" if box_cox else "normal"  # noqa: RUF001
-        rows.append([sizes, scores, f"{surface.vus:.3f}", *[*shares(outcomes), "-"][:3]])
-    header = ["Class sizes", "Scores", "True VUS", "auto", "wald", "Partial VUS, auto"]
+        rows.append(
+            [Independent(sizes), scores, f"{surface.vus:.3g}", *[*shares(outcomes), "-"][:3]]
+        )
+    header = ["Classes", "Scores", "True VUS", "auto", "wald", "Partial VUS, auto"]
     _publish.table("trinormal-coverage", header, rows)
 
 
@@ -81,9 +91,12 @@ def levels(rng):
         ((20, 20, 20), 1, 0.9, False),
         ((20, 20, 20), 2.5, 0.9, False),
         ((100, 30, 10), 1, 0.5, False),
+        ((5, 500, 20), 1, 0.5, False),
+        ((30,) * 10, 1, 0.5, False),
         ((20, 20, 20), 1, 0.9, True),
     ]:
-        y, outcomes, observe = np.repeat(range(3), sizes), [], np.exp if box_cox else np.array
+        y, outcomes = np.repeat(range(len(sizes)), sizes), []
+        observe = np.exp if box_cox else np.array
         for _ in range(RUNS):
             noise = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], len(y)).T
             markers = dict(zip("ab", observe(gap * y + noise), strict=True))
@@ -94,10 +107,39 @@ def levels(rng):
             ]
             tests += [useless.surface_test(method=m) for m in METHODS]
             outcomes.append([test.pvalue < 0.05 for test in tests])
-        rows.append([sizes, gap, correlation, "yes" if box_cox else "no", *shares(outcomes)])
-    header = ["Class sizes", "Gap", "Correlation", "Power estimated", "`compare`"]
+        rows.append(
+            [Independent(sizes), gap, correlation, "yes" if box_cox else "no", *shares(outcomes)]
+        )
+    header = ["Classes", "Gap", "Correlation", "Power estimated", "`compare`"]
     header += [f"`{test}`, {m}" for test in ("compare_surfaces", "surface_test") for m in METHODS]
     _publish.table("trinormal-levels", header, rows)
+
+
+def differences(rng):
+    rows = []
+    for sizes, gaps, correlation in [
+        ((30,) * 3, (1.2, 0.7), 0.5),
+        ((30,) * 3, (4, 3), 0.5),
+        ((10,) * 3, (4, 2), 0.9),
+        ((5, 500, 20), (2.5, 1), 0.5),
+        ((20,) * 10, (1, 0), 0.0),
+        ((20,) * 10, (3, 2), 0.9),
+    ]:
+        design, outcomes = Independent(sizes), []
+        truths = [normal_surface(len(sizes), gap).vus for gap in gaps]
+        for _ in range(RUNS):
+            y, (a, b), _ = design.draw(rng, 2)
+            x = np.outer(gaps, y) + np.array([a, correlation * a + np.sqrt(1 - correlation**2) * b])
+            pairs = [
+                trinormal.compare(y, dict(enumerate(x)), method=m).pairs.iloc[0] for m in METHODS
+            ]
+            outcomes.append(
+                [covers(pair, truths[0] - truths[1]) for pair in pairs]
+                + [pair.pvalue < 0.05 for pair in pairs]
+            )
+        rows.append([design, ", ".join(f"{v:.3f}" for v in truths), correlation, *shares(outcomes)])
+    header = [f"{what}, {method}" for what in ("Coverage", "Power") for method in METHODS]
+    _publish.table("trinormal-differences", ["Classes", "True VUS", "Correlation", *header], rows)
 
 
 def omnibus_levels(rng):
@@ -107,6 +149,7 @@ def omnibus_levels(rng):
         (3, (20, 20, 20), 1, 0.9),
         (3, (20, 20, 20), 2.5, 0.5),
         (3, (100, 30, 10), 1, 0.5),
+        (3, (5, 500, 20), 1, 0.5),
         (5, (20, 20, 20), 1, 0.0),
     ]:
         y, outcomes = np.repeat(range(3), sizes), []
@@ -124,5 +167,5 @@ def omnibus_levels(rng):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", OrdinalStatsWarning)
-    for seed, study in enumerate([coverage, cutpoints, levels, omnibus_levels]):
+    for seed, study in enumerate([coverage, cutpoints, levels, omnibus_levels, differences]):
         study(np.random.default_rng(seed))

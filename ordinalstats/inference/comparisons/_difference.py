@@ -24,7 +24,7 @@ from ordinalstats.inference.estimates._limits import (
 
 _USUAL_Z = -special.ndtri([0.05, 0.025, 0.005])
 _Z = np.unique(np.r_[SMALLEST_Z, np.arange(1, 50) / 10, np.arange(10, 41) / 2, _USUAL_Z])
-_ANGLES = np.linspace(0, 2 * np.pi, 256, endpoint=False)
+_ANGLES = np.linspace(0, 2 * np.pi, 512, endpoint=False)
 
 
 class LimitCurve:
@@ -80,7 +80,7 @@ class DifferenceLimits:
     def _ellipse(self) -> Any:
         # From two or three units a correlation comes out near 1 or -1 whatever the truth.
         trusted = self.correlation * (1 - self.degrees_of_freedom**-2)
-        return np.cos([_ANGLES, _ANGLES - np.arccos(trusted)])
+        return np.cos(_ANGLES + np.arccos(trusted) * np.array([[0.5], [-0.5]]))
 
 
 def distance_to_equality(curves: Sequence[LimitCurve], correlations: Floats) -> float:
