@@ -2,46 +2,66 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+SIGNIFICANCE_LEVEL = 0.05
 
-def number(value: float | None) -> str:
-    """Write four decimals, or more where four would pass for exactly 0 or 1."""
+
+def number(value: float | None, decimals: int = 4) -> str:
+    """Write that many decimals, or more where they would pass for exactly 0, 1 or -1."""
     if value is None:
         return "-"
-    value = float(value)
+    value = float(value) + 0.0  # Adding zero turns -0.0 into 0.0.
     if 0 < abs(value) < 0.001:
         return f"{value:.3g}"
-    for decimals in range(4, 17):
-        text = f"{value:.{decimals}f}"
-        if value == 1 or float(text) != 1:
+    return _short_of(1, value, decimals)
+
+
+def numbers_apart(values: Sequence[float], digits: int = 4) -> list[str]:
+    """Write that many significant digits, or more where different values would look alike."""
+    for precision in range(digits, 18):
+        texts = [f"{value:.{precision}g}" for value in values]
+        if len(set(texts)) >= len(set(values)):
             break
-    return text
+    return texts
 
 
 def score(value: object) -> str:
-    """Write a value on a marker's own scale."""
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
+    """Write a value on a marker's own scale in full. `roc.write_thresholds` shortens it safely."""
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def is_significant(p: float) -> bool:
+    """Give the verdict at the 5% level, which the rounding of 3 * (1/60) must not decide."""
+    return bool(round(p, 14) <= SIGNIFICANCE_LEVEL)
 
 
 def pvalue(value: float | None) -> str:
-    """Write a p-value; far tails are approximations, so their digits are left out."""
+    """Write a p-value, on its own side of 5%. Far tails are approximations, and get no digits."""
     if value is None:
         return "-"
-    return "<0.0001" if value < 1e-4 else f"{value:.4f}"
+    return "<0.0001" if value < 1e-4 else _short_of(SIGNIFICANCE_LEVEL, round(value, 14), 4)
 
 
 def percent(level: float) -> str:
-    """Write a confidence level."""
-    return f"{100 * level:.10g}%"
+    """Write a confidence level; one below 1 never reads as 100%."""
+    return numbers_apart([100 * level, 100], 10)[0] + "%"
+
+
+def class_names(order: Iterable[Hashable]) -> list[str]:
+    """Write classes, with quotes if two would look alike without them, as 1 and "1" do."""
+    labels = list(order)
+    look_alike = len({str(label).strip() for label in labels}) < len(set(labels))
+    return list(map(repr if look_alike else str, labels))
 
 
 def chain(order: Iterable[Hashable]) -> str:
     """Write classes from lowest to highest."""
-    return " < ".join(map(str, order))
+    return " < ".join(class_names(order))
 
 
 def counted_chain(class_counts: Mapping[Hashable, int]) -> str:
     """Write classes from lowest to highest, each with its size."""
-    return chain(f"{label} (n = {count})" for label, count in class_counts.items())
+    pairs = zip(class_names(class_counts), class_counts.values(), strict=True)
+    return " < ".join(f"{name} (n = {count})" for name, count in pairs)
 
 
 def report(title: str, fields: Mapping[str, object], notes: Iterable[str] = ()) -> str:
@@ -57,3 +77,12 @@ def columns(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     )
+
+
+def _short_of(landmark: float, value: float, decimals: int) -> str:
+    """Add decimals until the value's size does not pass for a landmark that it is not."""
+    for precision in range(decimals, 17):
+        text = f"{value:.{precision}f}"
+        if abs(value) == landmark or abs(float(text)) != landmark:
+            break
+    return text

@@ -30,7 +30,7 @@ class Printout:
     """A short report: a title, named values, a table whose first row is its header, and notes."""
 
     title: str
-    values: Mapping[str, object]
+    values: Mapping[str, object] = field(default_factory=dict)
     table: Sequence[Sequence[str]] = ()
     notes: Sequence[str] = ()
 

@@ -14,6 +14,7 @@ __all__ = [
     "NoOptimalRuleError",
     "OrdinalStatsWarning",
     "ReversedScoreWarning",
+    "ThresholdWarning",
 ]
 
 
@@ -65,3 +66,7 @@ class DegenerateDataWarning(OrdinalStatsWarning):
 
 class ReversedScoreWarning(OrdinalStatsWarning):
     """The score clearly runs against the declared direction."""
+
+
+class ThresholdWarning(OrdinalStatsWarning):
+    """Cases sit on a given threshold, and their class was not stated or rests on rounding."""

@@ -118,7 +118,7 @@ def _require_one_column(shape: tuple[int, ...], name: str) -> None:
 def _from_sequence(data: Sequence[Any], name: str) -> Array:
     # Left to itself, NumPy turns [1, "a"] into text and rounds integers that sit beside floats.
     kinds = set(map(type, data))
-    if kinds <= {float, np.float64} or kinds <= {bool, np.bool_}:
+    if kinds <= {float, np.float64} or kinds <= {bool, np.bool_} or kinds == {np.float32}:
         return np.array(data)
     if kinds <= {int, np.int64} and (integers := np.array(data)).dtype.kind in "iu":
         return integers

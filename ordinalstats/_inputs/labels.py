@@ -2,6 +2,9 @@
 
 from collections.abc import Hashable, Mapping, Sequence, Set
 from decimal import Decimal
+from fractions import Fraction
+from itertools import pairwise
+from math import isclose, isfinite
 from numbers import Real
 from typing import Any
 
@@ -13,6 +16,7 @@ from ordinalstats._typing import Array
 from ordinalstats.errors import ClassOrderError, InputError
 
 MAX_CLASSES = 100
+_ROUNDING = 1e-14
 
 
 def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Array]:
@@ -31,6 +35,7 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
         _require_few_classes(len(classes), column.name)
     elif len(found) == 1 or all(isinstance(label, Real | Decimal) for label in found):
         classes = tuple(sorted(found))
+        _refuse_rounded_twins(classes, column)
     else:
         raise ClassOrderError(
             f"{column.name} has the labels {preview(found)}, whose order is unknown: text is "
@@ -38,12 +43,20 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
             f"order={preview(found, MAX_CLASSES)}, or pass an ordered categorical."
         )
     position = {label: k for k, label in enumerate(classes)}
+    if column.values.dtype.type in (np.float16, np.float32):
+        # A float32 0.1 is not the 0.1 typed in order=, but it is written so.
+        stored_as = column.values.dtype.type
+        found = [x if x in position else float(str(stored_as(x))) for x in found]
     unknown = [i for i, label in enumerate(found) if label not in position]
     if unknown:
+        if any(_differ_by_rounding(found[i], known) for i in unknown for known in classes):
+            advice = "Some differ from a class by rounding alone: round the labels."
+        else:
+            advice = "Correct them or add them to the order."
         raise ClassOrderError(
             f"{column.name} has labels missing from order={preview(classes)}: "
             f"{preview(found[i] for i in unknown)} ({np.isin(codes, unknown).sum()} of "
-            f"{len(codes)} cases). Correct them or add them to the order."
+            f"{len(codes)} cases). {advice}"
         )
     if len(classes) < 2:
         raise ClassOrderError(
@@ -119,6 +132,35 @@ def _count_small_integers(values: Array) -> tuple[Array, Array] | None:
     present = np.bincount(offsets) > 0
     distinct = (np.flatnonzero(present) + int(low)).astype(values.dtype)
     return distinct, offsets if present.all() else (np.cumsum(present) - 1).take(offsets)
+
+
+def _refuse_rounded_twins(classes: tuple[Any, ...], column: Column) -> None:
+    """Refuse to make two classes of 0.3 and 0.1 + 0.2, unless the order declares them."""
+    precision = 2.0**-22 if column.values.dtype == np.float32 else _ROUNDING
+    sizes = [abs(label) for label in classes if isinstance(label, float) and isfinite(label)]
+    for lower, upper in pairwise(classes if sizes else ()):
+        # What is left of 0.1 + 0.2 - 0.3 is small beside the other labels, not beside 0.
+        is_residue = 0 in (lower, upper) and abs(lower or upper) < min(1e-15 * max(sizes), 1e-12)
+        if is_residue or _differ_by_rounding(lower, upper, precision):
+            raise ClassOrderError(
+                f"{column.name} has the labels {lower!r} and {upper!r}, which differ by rounding "
+                "alone. Round the labels if they are one class, or list all classes in order= if "
+                "they are two."
+            )
+
+
+def _differ_by_rounding(first: Any, second: Any, precision: float = _ROUNDING) -> bool:
+    """Tell whether two labels look like one number, computed or stored in two ways."""
+    pair = (first, second)
+    if not all(
+        isinstance(x, int | float | Fraction | Decimal) and -(2**53) < x < 2**53 for x in pair
+    ):
+        return False
+    a, b = map(float, pair)
+    if a.is_integer() and b.is_integer():
+        return False
+    single = np.float32(a)
+    return isclose(a, b, rel_tol=precision) or {a, b} == {float(single), float(str(single))}
 
 
 def _require_few_classes(n_classes: int, name: str) -> None:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from math import nextafter
 from numbers import Real
 from typing import Any
 
@@ -21,13 +22,14 @@ _LARGEST_EXACT_INTEGER = 2**53
 class ScoreScale:
     """The way between a marker's own values and keys.
 
-    A key is the score itself or, where a float cannot hold the scores, its position in
-    ``values``. Keys of a decreasing marker are negated.
+    A key is the score itself or, where a float cannot hold the scores, a finite score's position
+    in ``values``. Keys of a decreasing marker are negated.
     """
 
     direction: Direction = "increasing"
     values: Array | None = None
     categorical: bool = False
+    float_type: type[np.floating] = np.float64  # In which the scores came.
 
     @property
     def sign(self) -> int:
@@ -67,6 +69,30 @@ class ScoreScale:
             return self.sign * numbers
         return np.array([_float_at_most(self.sign * x) for x in numbers.tolist()])
 
+    def is_exact(self, value: Any) -> bool:
+        """Tell whether a score equal to this value would have its key, and no other score."""
+        if self.values is not None:
+            return True
+        number = _exact(plain(value))
+        return bool(_float_at_most(number) == number)
+
+    def key_written_as(self, value: Any) -> float | None:
+        """Return the key of the score that is written as this decimal is, if there can be one.
+
+        A float32 0.1, a float64 0.1 and Decimal("0.1") are three numbers, yet one to their user.
+        """
+        if self.categorical or not abs(value) < _LARGEST_EXACT_INTEGER:
+            return None
+        written = _as_written(value)
+        if written.denominator == 1:
+            return None
+        if self.values is not None:
+            return float(self.to_keys([written], "value")[0])
+        with np.errstate(over="ignore"):
+            stored = self.float_type(float(written))
+        is_twin = np.isfinite(stored) and _as_written(stored) == written
+        return self.sign * float(stored) if is_twin else None
+
 
 def encode_scores(column: Column, direction: Direction) -> tuple[Floats, ScoreScale]:
     """Return keys for a column with no missing values. They may share its memory."""
@@ -75,10 +101,14 @@ def encode_scores(column: Column, direction: Direction) -> tuple[Floats, ScoreSc
         keys = column.values.astype(float)
         scale = ScoreScale(direction, np.fromiter(column.categories, object), categorical=True)
     elif (numbers := _as_numbers(column.decoded(), column.name)).dtype == np.float64:
-        keys, scale = numbers, ScoreScale(direction)
+        given = column.values.dtype.type
+        float_type = given if given in (np.float16, np.float32) else np.float64
+        keys, scale = numbers, ScoreScale(direction, float_type=float_type)
     else:
-        distinct, ranks = np.unique(numbers, return_inverse=True)
-        keys, scale = ranks.astype(float), ScoreScale(direction, distinct.astype(object))
+        keys = np.select([numbers == -np.inf, numbers == np.inf], [-np.inf, np.inf], 0.0)
+        finite = keys == 0
+        distinct, keys[finite] = np.unique(numbers[finite], return_inverse=True)
+        scale = ScoreScale(direction, distinct.astype(object))
     return (keys if direction == "increasing" else -keys), scale
 
 
@@ -110,6 +140,11 @@ def _exact(value: Any) -> int | float | Fraction:
     return Fraction(*value.as_integer_ratio())
 
 
+def _as_written(value: Any) -> Fraction:
+    """Return the decimal that a finite float prints as, or an exact number as it is."""
+    return Fraction(str(value) if isinstance(value, float | np.floating) else plain(value))
+
+
 def _float_at_most(value: Any) -> float:
     try:
         nearest = float(value)
@@ -119,8 +154,17 @@ def _float_at_most(value: Any) -> float:
 
 
 def _position(known: list[Any], value: Any) -> float:
+    """Place a value among sorted finite ones, in proportion between its two neighbours."""
+    if value in (-np.inf, np.inf):
+        return float(value)
     i = bisect_left(known, value)
-    return i if i < len(known) and known[i] == value else i - 0.5
+    if i < len(known) and known[i] == value:
+        return i
+    if i in (0, len(known)):
+        return i - 0.5
+    below, above = Fraction(known[i - 1]), Fraction(known[i])
+    position = float(i - 1 + (Fraction(value) - below) / (above - below))
+    return min(max(position, nextafter(i - 1, i)), nextafter(i, i - 1))
 
 
 def _not_numbers(values: Any, name: str) -> InputError:

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ordinalstats import _display
+from ordinalstats._results import FrozenDict, Printable, Printout
 from ordinalstats.roc._api import error_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _ROUNDING = 1e-12
+_HEADINGS = ("left side", "lhs", "rhs", "slack", "error", "verdict")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Inequality:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Inequality(Printable):
     """Both sides of one inequality.
 
     Attributes
@@ -54,6 +56,21 @@ class Inequality:
         """Whether the left side is at most the right, to within the numerical error."""
         return self.slack >= -self.error
 
+    def _cells(self) -> list[str]:
+        """Return what is printed under `_HEADINGS`."""
+        verdict = "vacuous" if self.vacuous else "holds"
+        # Sides that differ beyond their error must not look equal.
+        sides = [self.lhs, self.rhs]
+        if abs(self.slack) > self.error:
+            written = _display.numbers_apart(sides)
+        else:
+            written = [f"{side:.4g}" for side in sides]
+        slack, error = f"{self.slack:.4g}", f"{self.error:.0e}"
+        return [self.quantity, *written, slack, error, verdict if self.holds else "FAILS"]
+
+    def _printout(self) -> Printout:
+        return Printout(f"Inequality {self.name}", dict(zip(_HEADINGS, self._cells(), strict=True)))
+
 
 def compare_sides(
     name: str,
@@ -80,7 +97,7 @@ def compare_sides(
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Audit:
+class Audit(Printable):
     """The inequalities that apply to a model and a rule. Iterate over it, or index it by name.
 
     Attributes
@@ -98,6 +115,9 @@ class Audit:
 
     inequalities: tuple[Inequality, ...]
     not_applicable: Mapping[str, str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "not_applicable", FrozenDict(self.not_applicable))
 
     @property
     def holds(self) -> bool:
@@ -124,14 +144,11 @@ class Audit:
         columns = ["name", "quantity", "lhs", "rhs", "slack", "error", "holds", "vacuous"]
         return pd.DataFrame([[getattr(each, c) for c in columns] for each in self], columns=columns)
 
-    def __repr__(self) -> str:
-        rows = [["inequality", "left side", "lhs", "rhs", "slack", "error", "verdict"]]
-        for each in self:
-            sides = [f"{value:.4g}" for value in (each.lhs, each.rhs, each.slack)]
-            verdict = "FAILS" if not each.holds else "vacuous" if each.vacuous else "holds"
-            rows.append([each.name, each.quantity, *sides, f"{each.error:.0e}", verdict])
+    def _printout(self) -> Printout:
+        rows = [["inequality", *_HEADINGS], *([each.name, *each._cells()] for each in self)]
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.not_applicable.items():
             by_reason.setdefault(reason, []).append(name)
-        lines = [f"  {', '.join(names)}: {reason}" for reason, names in by_reason.items()]
-        return "\n".join([_display.columns(rows), "Not applicable", *lines])
+        notes = [f"Not applicable: {', '.join(names)}. {why}" for why, names in by_reason.items()]
+        n_holding = sum(each.holds for each in self)
+        return Printout(f"Audit: {n_holding} of {len(self)} inequalities hold", {}, rows, notes)

@@ -1,6 +1,6 @@
 """What every model offers."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -23,6 +23,7 @@ from ordinalstats._inputs import (
     class_positions,
     preview,
 )
+from ordinalstats._results import Printable, Printout
 from ordinalstats._typing import Array, Floats, Indices, Seed
 from ordinalstats.errors import InputError, NoOptimalRuleError
 from ordinalstats.models import _noise, _optimality
@@ -35,7 +36,7 @@ _SCRAMBLINGS = 16
 _DEFAULT_POINTS = 2**18
 
 
-class Model(ABC):
+class Model(Printable):
     """A joint law of features X and a class Y in 1..K, whose ROC quantities are known.
 
     This is the type of all models; make one with `Gaussian`, `Discrete` and the others. Points
@@ -338,10 +339,10 @@ class Model(ABC):
         log_odds = np.log(self.priors[k + 1] / self.priors[k])
         return _noise.noise_condition(laws, mirrored, shares / shares.sum(), log_odds, a)
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         priors = ", ".join(map(_display.number, self.priors))
         fields = {"classes": self.n_classes, "features": self.n_features, "priors": priors}
-        return _display.report(f"{type(self).__name__.lstrip('_')} model", fields)
+        return Printout(f"{type(self).__name__.lstrip('_')} model", fields)
 
     # What each kind of model supplies.
 

@@ -5,6 +5,7 @@ from math import factorial
 from typing import Any
 
 from ordinalstats import _display
+from ordinalstats._results import Printable, Printout
 from ordinalstats._typing import Array
 
 MAX_POINTS = 10
@@ -13,7 +14,7 @@ _State = tuple[Any, ...]  # The chances A_0, ..., A_K of CRV-P7 after the points
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Ordering:
+class Ordering(Printable):
     """A best ordering of a finite space.
 
     Attributes
@@ -32,12 +33,12 @@ class Ordering:
     scores: tuple[int, ...]
     vus: Any
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         groups = [
             " = ".join(str(point) for point, score in enumerate(self.scores) if score == rank)
             for rank in sorted(set(self.scores))
         ]
-        return f"Ordering of points {_display.chain(groups)}, with VUS {self.vus}"
+        return Printout(f"Ordering of points {_display.chain(groups)}, with VUS {self.vus}")
 
 
 def search_orderings(masses: Array, allow_ties: bool) -> tuple[int, ...]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ordinalstats import _display
+from ordinalstats._results import Printable, Printout
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Witness:
+class Witness(Printable):
     """Two points that two likelihood ratios put in opposite orders.
 
     For a pair of classes (l, k) write M = f_l(x) f_k(x') - f_k(x) f_l(x').
@@ -30,14 +30,14 @@ class Witness:
     rising: tuple[int, int]
     falling: tuple[int, int]
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         x, other = (point.tolist() if hasattr(point, "tolist") else point for point in self.points)
         rising, falling = (f"f{upper}/f{lower}" for lower, upper in (self.rising, self.falling))
-        return f"from x = {x} to x' = {other}, {rising} rises but {falling} falls"
+        return Printout(f"from x = {x} to x' = {other}, {rising} rises but {falling} falls")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class MLRCheck:
+class MLRCheck(Printable):
     """Whether likelihood ratios are monotone together, so that an optimal ranking exists.
 
     It is true in an ``if`` when it holds.
@@ -75,14 +75,15 @@ class MLRCheck:
     def __bool__(self) -> bool:
         return self.holds
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         if not self.holds:
-            return f"MLR fails ({self.method}): {self.witness}"
-        return f"MLR holds ({self.method}{'' if self.proved else ': no violation was found'})"
+            return Printout(f"MLR fails ({self.method}): {self.witness}")
+        caveat = "" if self.proved else ": no violation was found"
+        return Printout(f"MLR holds ({self.method}{caveat})")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class OptimalityCheck:
+class OptimalityCheck(Printable):
     """Whether a rule orders all points as the likelihood ratios do (CRV-D1).
 
     It is true in an ``if`` when it holds.
@@ -113,14 +114,15 @@ class OptimalityCheck:
     def __bool__(self) -> bool:
         return self.holds
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         if self.witness is None:
-            return f"The rule is optimal ({self.method})"
-        return "The rule is not optimal: it should score {} below {}".format(*self.witness)
+            return Printout(f"The rule is optimal ({self.method})")
+        lower, higher = self.witness
+        return Printout(f"The rule is not optimal: it should score {lower} below {higher}")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class NoiseCondition:
+class NoiseCondition(Printable):
     """The noise condition for two adjacent classes (CRV-A2), found numerically.
 
     Attributes
@@ -156,11 +158,11 @@ class NoiseCondition:
         """The constant that CRV-P10 guarantees, (2B)^a / (1 - a)."""
         return (2 * self.density_bound) ** self.exponent / (1 - self.exponent)
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         fields = {
             "constant": f"{self.constant:.5g} +/- {self.error:.1g}",
             "density bound": f"{self.density_bound:.5g}",
             "constant from density": f"{self.constant_from_density:.5g}",
         }
         verdict = "holds" if self.holds else "fails"
-        return _display.report(f"The noise condition {verdict} for a = {self.exponent}", fields)
+        return Printout(f"The noise condition {verdict} for a = {self.exponent}", fields)

@@ -1,13 +1,15 @@
 """Plans for the empirical VUS, from the placements under a model or in pilot data."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import factorial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import as_generator, as_samples, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.models import Model
@@ -64,7 +66,7 @@ def from_model(
     for each in [[1] if rule is None else rule, *([] if versus is None else [versus])]:
         marker = _place([model._function(each)(X) for X, _ in drawn], weights)
         markers.append(_Marker(float(model.surface(each).vus), marker.placements, marker.keys))
-    return _plan(markers, weights, np.ones(model.n_classes), model.order, ())
+    return _plan(markers, weights, np.ones(model.n_classes), {"order": model.order})
 
 
 def from_pilot(
@@ -114,8 +116,11 @@ def from_pilot(
     weights = [np.full(size, 1 / size) for size in sizes]
     markers = [_place([s.keys[rows] for rows in cases.rows_by_class], weights) for s in samples]
     dropped = f" ({cases.n_dropped} more were dropped)" if cases.n_dropped else ""
-    note = f"A pilot of {sizes.sum()} cases{dropped} is taken as the truth, without its own error."
-    return _plan(markers, weights, sizes / (sizes - 1), cases.order, (note,))
+    note = Note(
+        "pilot_as_truth",
+        f"A pilot of {sizes.sum()} cases{dropped} is taken as the truth, without its own error.",
+    )
+    return _plan(markers, weights, sizes / (sizes - 1), cases.record(note))
 
 
 def _place(keys: Sequence[Floats], weights: Sequence[Floats]) -> _Marker:
@@ -141,8 +146,7 @@ def _plan(
     markers: Sequence[_Marker],
     weights: Sequence[Floats],
     corrections: Floats,
-    order: tuple[Hashable, ...],
-    notes: tuple[str, ...],
+    record: Mapping[str, Any],
 ) -> Plan:
     first, paired = markers[0], len(markers) > 1
     terms = first.placements
@@ -159,9 +163,8 @@ def _plan(
         return Plan(
             quantity="difference of two paired empirical VUS",
             method="wald",
-            order=order,
             null=0.0,
-            notes=notes,
+            **record,
             _forecast=Paired(
                 first.value - markers[1].value, variances, _tuple_variance(markers, weights)
             ),
@@ -171,9 +174,8 @@ def _plan(
     return Plan(
         quantity="empirical VUS",
         method="auto",
-        order=order,
-        null=1 / factorial(len(order)),
-        notes=notes,
+        null=1 / factorial(len(weights)),
+        **record,
         _forecast=Empirical(first.value, variances, laws),
         _range=(0, 1),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,14 @@ from scipy import optimize, special
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_finite, check_choice, check_proportion, preview
+from ordinalstats._notes import Note, Notes, records
+from ordinalstats._results import Result
 from ordinalstats._typing import Alternative, Floats
 from ordinalstats.errors import InputError
 from ordinalstats.planning._forecasts import Forecast
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SMALLEST_CLASS = 2
 _LARGEST_CLASS = 1e9
@@ -20,7 +25,7 @@ _SMALL_CLASS = 10
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class SampleSize:
+class SampleSize(Result):
     """The class sizes that meet a goal.
 
     Attributes
@@ -41,28 +46,42 @@ class SampleSize:
     True
     """
 
-    class_counts: Mapping[Hashable, int]
     unrounded: Floats
     goal: str
     achieved: float
-    notes: tuple[str, ...]
 
     @property
     def total(self) -> int:
         """The cases needed in all."""
         return sum(self.class_counts.values())
 
-    def __repr__(self) -> str:
-        fields = {
-            "classes": _display.counted_chain(self.class_counts),
-            "goal": self.goal,
-            "predicted": f"{self.achieved:.4g}",
-        }
-        return _display.report(f"Sample size {self.total}", fields, self.notes)
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the cases needed in each class, rounded up and not.
+
+        Returns
+        -------
+        pandas.DataFrame
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> list(planning.from_normal([0, 1], 1).size_for_width(0.2).to_frame())
+        ['class', 'n', 'unrounded']
+        """
+        import pandas as pd
+
+        sizes = list(self.class_counts.values())
+        return pd.DataFrame({"class": self.order, "n": sizes, "unrounded": self.unrounded})
+
+    def _title(self) -> str:
+        return f"Sample size {self.total}"
+
+    def _details(self) -> dict[str, object]:
+        return {"goal": self.goal, "predicted": _display.numbers_apart([self.achieved, 1])[0]}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Plan:
+class Plan(Result):
     """What is assumed of a future study; from `from_model`, `from_pilot` or `from_normal`.
 
     Attributes
@@ -73,6 +92,8 @@ class Plan:
         The interval, and the test that goes with it.
     order : tuple
         The classes from lowest to highest.
+    class_counts, n_dropped, dropped_by_class
+        Those of the pilot study; ``class_counts`` is None without one.
     null : float or None
         What `power` tests by default: chance for a VUS, and 0 for a difference.
     notes : tuple of str
@@ -90,9 +111,8 @@ class Plan:
 
     quantity: str
     method: str
-    order: tuple[Hashable, ...]
     null: float | None
-    notes: tuple[str, ...] = ()
+    class_counts: Mapping[Hashable, int] | None = None  # type: ignore[assignment]
     _forecast: Forecast
     _range: tuple[float, float]
 
@@ -236,25 +256,43 @@ class Plan:
         """
         target, value = check_proportion("power", power), self._null(null)
         wrong_side = "less" if self.value > value else "greater"
+        assumed, tested = _display.numbers_apart([self.value, value])
         if self.value == value or alternative == wrong_side:
             raise InputError(
-                f"The assumed value {self.value:.4g} is not in the {alternative!r} alternative "
-                f"to {value:.4g}, so no sample size gives power."
+                f"The assumed value {assumed} is not in the {alternative!r} alternative "
+                f"to {tested}, so no sample size gives power."
             )
         return self._solve(
             lambda sizes: self.power(sizes, null=value, alpha=alpha, alternative=alternative),
             lambda predicted: predicted - target,
             allocation,
-            f"power {target:g} against {value:.4g} ({alternative}, alpha {alpha})",
+            f"power {_display.score(target)} against {tested} ({alternative}, alpha {alpha})",
         )
 
-    def __repr__(self) -> str:
-        fields = {
-            "classes": _display.chain(self.order),
-            "assumed value": _display.number(self.value),
-            "method": self.method,
-        }
-        return _display.report(f"Plan for the {self.quantity}", fields, self.notes)
+    def to_frame(self) -> "pd.DataFrame":
+        """Return one row: the quantity, its assumed value, its null value and the method.
+
+        Returns
+        -------
+        pandas.DataFrame
+
+        Examples
+        --------
+        >>> from ordinalstats import planning
+        >>> planning.from_normal([0, 1], 1).to_frame().round(2)
+                   quantity  value  null method
+        0  normal-model VUS   0.76   0.5   auto
+        """
+        import pandas as pd
+
+        row = (self.quantity, self.value, self.null, self.method)
+        return pd.DataFrame([row], columns=["quantity", "value", "null", "method"])
+
+    def _title(self) -> str:
+        return f"Plan for the {self.quantity}"
+
+    def _details(self) -> dict[str, object]:
+        return {"assumed value": _display.number(self.value), "method": self.method}
 
     def _solve(
         self,
@@ -279,13 +317,16 @@ class Plan:
         if largest > _SMALLEST_CLASS:
             largest = optimize.brentq(surplus_at, largest / 2, largest, rtol=1e-10)
         counts = np.ceil(sizes_at(largest))
-        small = f"With fewer than {_SMALL_CLASS} cases in a class the prediction is rough."
+        notes = list(records(self.notes))
+        if counts.min() < _SMALL_CLASS:
+            finding = f"With fewer than {_SMALL_CLASS} cases in a class the prediction is rough."
+            notes.append(Note("few_cases", finding))
         return SampleSize(
             class_counts=dict(zip(self.order, map(int, counts), strict=True)),
             unrounded=sizes_at(largest),
             goal=f"{goal}, for the {self.quantity}",
             achieved=predict(counts),
-            notes=(*self.notes, small) if counts.min() < _SMALL_CLASS else self.notes,
+            notes=Notes(notes),
         )
 
     def _shares(self, allocation: Any) -> Floats:

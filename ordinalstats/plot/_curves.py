@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from matplotlib.axes import Axes
 
+from ordinalstats import _display
 from ordinalstats._inputs import check_choice
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
@@ -49,9 +50,11 @@ def pairwise_curves(roc: ROCSurface, *, pairs: Pairs = "auto", ax: Axes | None =
     require_result(roc, ROCSurface, "roc_surface()")
     curves = [roc.curve(*pair) for pair in choose_pairs(roc.order, pairs)]
     axes = get_axes(ax)
+    names = dict(zip(roc.order, _display.class_names(roc.order), strict=True))
     lines, labels = [], []
     for curve, style in zip(curves, line_styles(len(curves)), strict=True):
-        labels.append(literal(f"{curve.lower[0]} vs {curve.upper[0]} (AUC {curve.auc:.3f})"))
+        lower, upper = (names[label] for label in curve.order)
+        labels.append(literal(f"{lower} vs {upper} (AUC {_display.number(curve.auc, 3)})"))
         lines += axes.plot(*_visible_vertices(curve), label=labels[-1], **style)
     axes.plot([0, 1], [0, 1], **REFERENCE_LINE)
     axes.set(

@@ -53,8 +53,9 @@ def region(
         raise InputError(f"gamma must be one rate or a list of them, not {gamma!r}.")
     axes, (first, middle, last) = get_axes(ax), result.surface.order
     lines, labels = [], []
-    for rate, style in zip(slices, line_styles(len(slices)), strict=True):
-        labels.append(f"{rate_label(last)}: {rate:g}")
+    texts = _display.numbers_apart([0, 1, *slices], 6)[2:]
+    for rate, text, style in zip(slices, texts, line_styles(len(slices)), strict=True):
+        labels.append(f"{rate_label(last)}: {text}")
         lines += axes.plot(_RATES, result.surface.height(_RATES, rate), label=labels[-1], **style)
         _shade(axes, result.lower(_RATES, rate), result.upper(_RATES, rate), style["color"])
     axes.set(
@@ -124,11 +125,14 @@ def operating_region(result: OperatingRegion, *, ax: Axes | None = None) -> Axes
     color = line_styles(1)[0]["color"]
     axes.hlines(rows, result.low, result.high, color=color, linewidth=2)
     axes.plot(result.estimate, rows, "o", color=color)
-    axes.set_yticks(rows, [f"{literal(k)} (n = {n})" for k, n in result.class_counts.items()])
+    names, sizes = _display.class_names(result.order), result.class_counts.values()
+    parts = zip(names, sizes, result._conditions(symbols=True), strict=True)
+    gap = "\n" if len(rows) <= 8 else ", "
+    axes.set_yticks(rows, [literal(f"{name} (n = {n}){gap}{rule}") for name, n, rule in parts])
     axes.set(
         xlim=_LIMITS,
         ylim=(len(rows) - 0.5, -0.5),
-        xlabel="Share of the class called rightly",
+        xlabel="True class fraction",
         title=_title(result.confidence_level, "joint region", result.method),
     )
     axes.grid(axis="x", color="0.9")

@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from ordinalstats import _display
 from ordinalstats._inputs import ScoreScale, as_sample
 from ordinalstats._typing import Floats, NanPolicy, Order
 from ordinalstats.plot._style import get_axes, literal, ordered_colors
+from ordinalstats.roc._api import cumulative_mass, rate_rounding
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -19,6 +21,7 @@ def scores_by_class(
     *,
     order: Order = None,
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -30,6 +33,9 @@ def scores_by_class(
     ----------
     y_true, y_score, order, nan_policy
         As in `ordinalstats.vus_score`.
+    counts : array_like of shape (n,), optional
+        Frequencies: whole numbers that equal repeating the rows. A row is one point, whose area
+        grows with its count.
     sample_weight : array_like of shape (n,), optional
         Weights of the quartiles, and areas of the points.
     ax : Axes, optional
@@ -51,6 +57,7 @@ def scores_by_class(
         order=order,
         direction="increasing",
         nan_policy=nan_policy,
+        counts=counts,
         sample_weight=sample_weight,
     )
     cases, axes = sample.cases, get_axes(ax)
@@ -79,7 +86,8 @@ def scores_by_class(
                     rasterized=len(rows) > 2000,
                 )
         _draw_quartiles(axes, k, heights[rows], weights[rows])
-    names = [f"{literal(label)}\n(n = {count})" for label, count in cases.class_counts.items()]
+    sizes = zip(_display.class_names(cases.order), cases.class_counts.values(), strict=True)
+    names = [f"{literal(name)}\n(n = {count})" for name, count in sizes]
     axes.set_xticks(range(len(names)), names, rotation=90 if len(names) > 7 else 0)
     axes.set(xlim=(-0.6, len(names) - 0.4), xlabel=_title(y_true, "Class"))
     axes.set_ylabel(_title(y_score, "Score"))
@@ -95,14 +103,12 @@ def _finite_heights(keys: Floats) -> Floats:
 
 
 def _draw_quartiles(axes: Axes, position: int, heights: Floats, weights: Floats) -> None:
+    in_order = np.argsort(heights)
+    shares, rates = cumulative_mass(weights[in_order])[1:], np.array([0.25, 0.5, 0.75])
     # Averaging the quantiles from below and from above gives the usual median of an even count.
-    low, median, high = np.mean(
-        [
-            sign * np.quantile(sign * heights, levels, weights=weights, method="inverted_cdf")
-            for sign, levels in ((1, [0.25, 0.5, 0.75]), (-1, [0.75, 0.5, 0.25]))
-        ],
-        axis=0,
-    )
+    first = np.searchsorted(shares, rates - rate_rounding(rates), side="left")
+    last = np.searchsorted(shares, rates + rate_rounding(rates), side="right")
+    low, median, high = heights[in_order[first]] / 2 + heights[in_order[last]] / 2
     left, right = position - 0.32, position + 0.32
     axes.plot([left, right, right, left, left], [low, low, high, high, low], color="0.2", lw=0.9)
     axes.plot([left, right], [median, median], color="0.1", lw=2, solid_capstyle="butt")

@@ -53,9 +53,10 @@ def require_result(value: object, kind: type, source: str) -> None:
         )
 
 
-def rate_label(label: object) -> str:
+def rate_label(label: object, *, two_lines: bool = False) -> str:
     """Name the axis of one class's true class fraction."""
-    return f"{literal(label)} called rightly"
+    gap = "\n" if two_lines else " "
+    return f"True class fraction{gap}of {literal(label)}"
 
 
 def add_legend(ax: Axes, handles: list[Any], labels: list[str], location: Any) -> None:

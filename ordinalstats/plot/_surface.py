@@ -33,8 +33,9 @@ def surface(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 121) -
     --------
     >>> import ordinalstats as ost
     >>> ax = surface(ost.roc_surface([1, 1, 2, 2, 3, 3], [1, 3, 2, 4, 5, 6]))
-    >>> ax.get_zlabel()
-    '2 called rightly'
+    >>> print(ax.get_zlabel())
+    True class fraction
+    of 2
     """
     grid, heights = _height_grid(roc, resolution)
     axes = get_axes(ax, three_d=True)
@@ -44,7 +45,11 @@ def surface(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 121) -
     )
     mesh.set(linewidth=0, antialiased=False, rasterized=True)
     label_surface(axes, roc)
-    axes.set(zlim=(0, 1), zlabel=rate_label(roc.order[1]))
+    axes.set_zlim(0, 1)
+    for axis, label in zip((axes.xaxis, axes.zaxis, axes.yaxis), roc.order, strict=True):
+        # In perspective the sides are short, and one line would run into the next axis's.
+        axis.set_label_text(rate_label(label, two_lines=True))
+        axis.labelpad = 8
     axes.set(xticks=[0, 0.5, 1], yticks=[0, 0.5], zticks=[0, 0.5, 1])  # x and y share their 1.
     axes.view_init(elev=24, azim=38)
     axes.set_box_aspect((1, 1, 0.9), zoom=0.88)
@@ -54,7 +59,7 @@ def surface(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 121) -
 def contour(roc: ROCSurface, *, ax: Axes | None = None, resolution: int = 301) -> Axes:
     """Draw a three-class ROC surface from above, with the middle class's rate as colour.
 
-    White marks the pairs of rates at which no middle-class case is called rightly.
+    White marks the pairs of rates at which the middle class's true fraction is 0.
 
     Parameters
     ----------

@@ -4,9 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from ordinalstats import _display
 from ordinalstats._inputs import as_rates, check_integer
 from ordinalstats._typing import NanPolicy, Order
 from ordinalstats.plot._style import REFERENCE_LINE, get_axes, line_styles, literal, require_result
+from ordinalstats.roc._api import cumulative_mass, rate_rounding
 from ordinalstats.transfer._api import CostCurve, JointMasses, fit_calibration
 
 
@@ -37,7 +39,7 @@ def cost_curve(curve: CostCurve, *, label: str = "Score", ax: Axes | None = None
     axes.plot(
         [0, p, 1], [0, p * (1 - p), 0], label=None if n_drawn else "No score", **REFERENCE_LINE
     )
-    name = literal(f"{label} (area {curve.area:.4f})")
+    name = literal(f"{label} (area {_display.number(curve.area)})")
     axes.plot(curve.costs, curve.errors, label=name, **line_styles(n_drawn + 1)[-1])
     axes.set(xlim=(0, 1), xlabel="Cost of a false positive", ylabel="Least cost-sensitive error")
     axes.set_ylim(0, 1.25 * max(line.get_ydata().max() for line in axes.lines))
@@ -52,6 +54,7 @@ def reliability(
     n_bins: int = 10,
     order: Order = None,
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -62,7 +65,7 @@ def reliability(
 
     Parameters
     ----------
-    y_true, order, nan_policy, sample_weight
+    y_true, order, nan_policy, counts, sample_weight
         As in `ordinalstats.vus_score`, with two classes.
     probabilities : array_like of shape (n,)
         Of the higher class.
@@ -86,16 +89,18 @@ def reliability(
         order=order,
         direction="increasing",
         nan_policy=nan_policy,
+        counts=counts,
         sample_weight=sample_weight,
     )
     chances, totals = (
         as_rates("probabilities", masses.scale.to_scores(masses.keys)),
         masses.weights.sum(axis=0),
     )
-    positions = (totals.cumsum() - totals / 2) / totals.sum()
-    bins = np.unique(np.floor(check_integer("n_bins", n_bins, 1) * positions), return_inverse=True)[
-        1
-    ]
+    edges = cumulative_mass(totals)
+    centres = (edges[:-1] + edges[1:]) / 2
+    # A centre on the border of two bins goes to the upper one, whatever the scale of the weights.
+    slots = np.floor(check_integer("n_bins", n_bins, 1) * (centres + rate_rounding(centres)))
+    bins = np.unique(slots, return_inverse=True)[1]
     given, observed = (
         np.bincount(bins, w) / np.bincount(bins, totals)
         for w in (totals * chances, masses.weights[1])

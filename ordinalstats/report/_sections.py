@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from ordinalstats._display import chain, number, percent, pvalue
-from ordinalstats.inference._api import Comparison, Cutpoints
+from ordinalstats._display import chain, class_names, is_significant, number, percent, pvalue
+from ordinalstats.inference._api import Comparison
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._findings import Combination, MarkerFindings
 from ordinalstats.report._markup import Markup, figure, notes, table, tag
 from ordinalstats.report._wording import DESIGN_WORDS, diagnosis
+from ordinalstats.roc._api import write_intervals
 
 _LEAST_PAIRS = 15
+_ROUNDING = 1e-10  # Equal AUCs, summed in different orders, differ by less.
 
 
 def overview(markers: Sequence[MarkerFindings], forest: bytes) -> Markup:
@@ -36,9 +36,10 @@ def overview(markers: Sequence[MarkerFindings], forest: bytes) -> Markup:
             ]
         )
         aucs = summary.adjacent_aucs
-        weakest = [f"{a} vs {b}" for (a, b), auc in aucs.items() if auc == min(aucs.values())]
+        lowest = min(aucs.values())
+        weakest = [f"{a} vs {b}" for (a, b), auc in aucs.items() if auc <= lowest + _ROUNDING]
         cells = [
-            f"{auc:.3f} ({_span(span, '.3f')})"
+            f"{number(auc, 3)} ({_span(span, 3)})"
             for auc, span in zip(aucs.values(), marker.adjacent_intervals, strict=True)
         ]
         boundaries.append([summary.name, *cells, "; ".join(weakest)])
@@ -110,7 +111,7 @@ def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
             found.pairs.sort_values("pvalue", kind="stable"),
             sum(found.class_counts.values()),
         )
-        n_differing = (pairs["adjusted_pvalue"] < 0.05).sum()
+        n_differing = sum(map(is_significant, pairs["adjusted_pvalue"]))
         rows = [
             [
                 f"{p.first} \N{MINUS SIGN} {p.second}",
@@ -121,10 +122,12 @@ def comparisons(found: Comparison | None, cautions: Sequence[str]) -> Markup:
             ]
             for p in pairs.head(max(_LEAST_PAIRS, n_differing)).itertuples()
         ]
-        shown = (
-            f" The {len(rows)} with the smallest p-values are shown; the exported results have all."
-            * (len(rows) < len(pairs))
-        )
+        shown = ""
+        if len(rows) < len(pairs):
+            shown = (
+                f" The {len(rows)} with the smallest p-values are shown; the exported results "
+                "have all."
+            )
         parts += [
             tag(
                 "p",
@@ -178,10 +181,10 @@ def one_marker(
     """Return a marker's figure, cut-points and diagnosis."""
     summary, is_three = marker.summary, len(marker.surface.order) == 3
     caption = "Scores by class with the cut-points dashed, and the ROC curves of pairs of classes."
-    caption += (
-        " Below, the ROC surface." * is_three
-        + " Beside it, two slices with their simultaneous confidence region." * bool(marker.region)
-    )
+    if is_three:
+        caption += " Below, the ROC surface."
+    if marker.region:
+        caption += " Beside it, two slices with their simultaneous confidence region."
     return tag(
         "section",
         tag(
@@ -199,60 +202,28 @@ def one_marker(
 
 
 def _cutpoints(marker: MarkerFindings) -> Markup | None:
-    cuts, again = marker.cuts, marker.cut_bootstrap
+    cuts, resampled = marker.cuts, marker.cut_bootstrap
     if cuts is None:
         return None
-    within, beyond = (
-        ("\N{LESS-THAN OR EQUAL TO}", ">")
-        if cuts.direction == "increasing"
-        else ("\N{GREATER-THAN OR EQUAL TO}", "<")
-    )
-    rows, level = [], percent(marker.summary.confidence_level)
-    for k, (label, rate) in enumerate(zip(cuts.order, cuts.true_class_fractions, strict=True)):
-        is_last = k == len(cuts.thresholds)
-        rule = (
-            f"{beyond} {_short_threshold(cuts, -1)}"
-            if is_last
-            else f"{'else ' * (k > 0)}{within} {_short_threshold(cuts, k)}"
-        )
-        rows.append([label, rule, f"{rate:.3f}"])
-        if again:
-            spread = (
-                ""
-                if is_last
-                else " to ".join(
-                    f"{x:.4g}" if isinstance(x, float) else str(x)
-                    for x in again.threshold_intervals[k]
-                )
-            )
-            rows[-1].insert(2, spread)
-            rows[-1].append(
-                f"{again.corrected_fractions[k]:.3f} ({_span(again.fraction_intervals[k], '.3f')})"
-            )
-    header = ["Class", "Called when", "Called rightly here"]
-    if again:
-        header = [
-            *header[:2],
-            f"Cut-point's {level} interval",
-            header[2],
-            f"Expected on new cases ({level} interval)",
+    level = percent(marker.summary.confidence_level)
+    columns = {
+        "Class": class_names(cuts.order),
+        "Called when": cuts._rule.conditions(symbols=True),
+    }
+    if resampled:
+        levels = cuts._marker.table.pooled_levels
+        intervals = write_intervals(resampled.threshold_intervals, levels, cuts._scale)
+        columns[f"Cut-point to the next class ({level} interval)"] = [*intervals, ""]
+    columns["True class fraction here"] = [number(rate, 3) for rate in cuts.true_class_fractions]
+    if resampled:
+        expected = zip(resampled.corrected_fractions, resampled.fraction_intervals, strict=True)
+        columns[f"Expected on new cases ({level} interval)"] = [
+            f"{number(rate, 3)} ({_span(limits, 3)})" for rate, limits in expected
         ]
-    return table(header, rows)
+    return table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
-def _short_threshold(cuts: Cutpoints, k: int) -> str:
-    """Write a threshold with as few digits as leave every case in its class."""
-    threshold, levels = cuts.thresholds[k], cuts._marker.table.pooled_levels
-    if cuts._scale.values is not None:
-        return str(threshold)
-    texts = [f"{float(f'{threshold:.{digits}g}'):.{max(digits, 9)}g}" for digits in range(3, 18)]
-    cut, *cut_by_text = np.searchsorted(
-        levels, cuts._scale.sign * np.array([threshold, *map(float, texts)]), "right"
-    )
-    return texts[cut_by_text.index(cut)]
-
-
-def _span(limits: Any, style: str | None = None) -> str:
+def _span(limits: Any, decimals: int = 4) -> str:
     if limits is None:
         return "-"
-    return " to ".join(format(x, style) if style else number(x) for x in limits)
+    return " to ".join(number(limit, decimals) for limit in limits)

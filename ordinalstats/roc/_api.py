@@ -16,49 +16,67 @@ from ordinalstats.roc._hints import reversal_hint
 from ordinalstats.roc._kendall import kendall_agreement, kendall_distance
 from ordinalstats.roc._laws import ScoreLaws
 from ordinalstats.roc._metrics import concordance_score, mean_pairwise_auc_score, vus_score
+from ordinalstats.roc._pairs import ClassPair, class_pairs, mean_auc
 from ordinalstats.roc._partial import partial_credit, partial_placements
+from ordinalstats.roc._rule import OnThreshold, ThresholdRule, describe_rule, rule_table
 from ordinalstats.roc._scorer import declared_order, make_vus_scorer, ranking_scores, vus_scorer
-from ordinalstats.roc._surface import ROCSurface, require_three_classes, threshold_keys
-from ordinalstats.roc._table import ScoreTable, cumulative_mass, interpolate, tabulate_rows
+from ordinalstats.roc._surface import ROCSurface, require_three_classes
+from ordinalstats.roc._table import (
+    ScoreTable,
+    cumulative_mass,
+    interpolate,
+    rate_rounding,
+    tabulate_rows,
+)
+from ordinalstats.roc._threshold_text import write_intervals, write_thresholds
 
 __all__ = [
     "QUASI_MONTE_CARLO",
     "Alignment",
     "Approximation",
+    "ClassPair",
+    "OnThreshold",
     "ROCCurve",
     "ROCSurface",
     "ScoreLaws",
     "ScoreTable",
+    "ThresholdRule",
     "best_concave_cuts",
     "cheapest_cuts",
+    "class_pairs",
     "class_rates",
     "classifier_surface",
     "concordance_score",
     "cumulative_mass",
     "cut_keys",
     "declared_order",
+    "describe_rule",
     "error_of",
     "interpolate",
     "kendall_agreement",
     "kendall_distance",
     "link_classes",
     "make_vus_scorer",
+    "mean_auc",
     "mean_pairwise_auc_score",
     "ordered_mass",
     "partial_credit",
     "partial_placements",
     "placements",
     "ranking_scores",
+    "rate_rounding",
     "require_three_classes",
     "reversal_hint",
     "roc_surface",
+    "rule_table",
     "running_total",
     "sample_surface",
     "shortfall",
     "tabulate_rows",
-    "threshold_keys",
     "unwrap",
     "vus_score",
     "vus_scorer",
     "weighted_mean",
+    "write_intervals",
+    "write_thresholds",
 ]

@@ -8,15 +8,17 @@ from numpy.typing import ArrayLike
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_rates
-from ordinalstats._typing import Array, Floats
+from ordinalstats._results import Result
+from ordinalstats._typing import Array, Direction, Floats
 from ordinalstats.roc._laws import ScoreLaws
+from ordinalstats.roc._rule import describe_rule
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ROCCurve:
+class ROCCurve(Result):
     """A ROC curve, from `ROCSurface.curve` or `ROCSurface.pooled_curve`.
 
     Attributes
@@ -30,6 +32,8 @@ class ROCCurve:
         called positive; at the last vertex all are.
     auc : float
         The area under the curve, with ties counting one half.
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
+        As in `ROCSurface`.
 
     Examples
     --------
@@ -45,6 +49,7 @@ class ROCCurve:
     true_positive_rate: Floats
     thresholds: Array
     auc: float
+    direction: Direction
     _laws: ScoreLaws
     _mixtures: tuple[Floats, Floats]
 
@@ -82,14 +87,18 @@ class ROCCurve:
             }
         )
 
-    def __repr__(self) -> str:
-        fields = {
-            "negative": ", ".join(map(str, self.lower)),
-            "positive": ", ".join(map(str, self.upper)),
+    def _title(self) -> str:
+        return "ROC curve"
+
+    def _details(self) -> dict[str, object]:
+        names, split = _display.class_names(self.order), len(self.lower)
+        return {
+            "negative": ", ".join(names[:split]),
+            "positive": ", ".join(names[split:]),
+            "called positive": describe_rule(["threshold"], self.direction)[1],
             "AUC": _display.number(self.auc),
             "vertices": len(self.thresholds),
         }
-        return _display.report("ROC curve", fields)
 
 
 def unwrap(values: Floats) -> Any:

@@ -27,7 +27,7 @@ def cheapest_cuts(cumulative: Floats, costs: Floats) -> Indices:
 
 
 def best_concave_cuts(cumulative: Floats, gain: Callable[[Floats], Floats]) -> Indices:
-    """Maximise the sum over classes of a concave gain of the share called rightly."""
+    """Maximise the sum over classes of a concave gain of the true class fraction."""
     best = [gain(cumulative[:, 0])]
     for k in range(1, cumulative.shape[1] - 1):
         best.append(_extend(best[-1], cumulative[:, k], gain))

@@ -19,6 +19,7 @@ def roc_surface(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> ROCSurface:
     """Compute the exact ROC surface of a score, for any number of classes.
@@ -27,7 +28,7 @@ def roc_surface(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `vus_score`.
 
     Returns
@@ -46,6 +47,7 @@ def roc_surface(
         order=order,
         direction=direction,
         nan_policy=nan_policy,
+        counts=counts,
         sample_weight=sample_weight,
     )
     return sample_surface(sample, ScoreTable.from_sample(sample))
@@ -55,12 +57,14 @@ def sample_surface(sample: Sample, table: ScoreTable) -> ROCSurface:
     """Wrap a tabulated sample."""
     counts = sample.cases.class_counts
     hint = reversal_hint(table, list(counts.values()), sample.scale.direction)
+    is_weighted = sample.cases.sample_weight is not None
     return ROCSurface(
         **sample.cases.record(hint),
         priors=table.shares,
-        method="sample" if sample.cases.sample_weight is None else "weighted sample",
+        method="weighted sample" if is_weighted else "sample",
         _laws=table,
         _scale=sample.scale,
+        _cases=ScoreTable.of_cases(sample) if is_weighted else table,
     )
 
 

@@ -10,6 +10,7 @@ from ordinalstats.roc._table import ScoreTable
 
 _SIGNIFICANT_Z = 2.576
 _PLAINLY_REVERSED_AUC = 0.1
+_ROUNDING = 1e-10  # The scale of the weights must not tip a value that lies on a limit.
 
 
 def reversal_hint(
@@ -18,8 +19,8 @@ def reversal_hint(
     """Say so if the VUS is below chance and the outer classes are clearly reversed."""
     outer_auc = table.select([0, -1]).volume()
     null_deviation = sqrt((sizes[0] + sizes[-1] + 1) / sizes[0] / sizes[-1] / 12)
-    clear = outer_auc <= max(_PLAINLY_REVERSED_AUC, 0.5 - _SIGNIFICANT_Z * null_deviation)
-    if not clear or table.volume() >= 1 / factorial(len(sizes)):
+    limit = max(_PLAINLY_REVERSED_AUC, 0.5 - _SIGNIFICANT_Z * null_deviation)
+    if outer_auc > limit + _ROUNDING or table.volume() >= (1 - _ROUNDING) / factorial(len(sizes)):
         return None
     if direction == "increasing":
         other, analyse, flag = "decreasing", "list {marker} in decreasing", "pass"

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import (
     as_column,
+    as_counts,
     as_sampling_weights,
     complete_rows,
     encode_scores,
@@ -20,6 +21,7 @@ def kendall_agreement(
     score_b: ArrayLike,
     *,
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """Compute how far two scores rank the same cases alike.
@@ -35,6 +37,8 @@ def kendall_agreement(
         Real numbers or ordered categoricals.
     nan_policy : {"raise", "omit"}
         Whether to refuse or to drop rows with a missing score.
+    counts : array_like of shape (n,), optional
+        Frequencies: whole numbers that equal repeating the rows.
     sample_weight : array_like of shape (n,), optional
         Sampling weights; a pair counts by the product of its two.
 
@@ -51,20 +55,28 @@ def kendall_agreement(
     0.5
     """
     scores = [as_column(score_a, "score_a"), as_column(score_b, "score_b")]
-    extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
-    require_aligned(scores + extra)
-    weights = as_sampling_weights(extra[0]) if extra else np.ones(len(scores[0]))
-    keep = complete_rows(scores, nan_policy) & (weights > 0)
-    if keep.sum() < 2:
+    optional = {"counts": counts, "sample_weight": sample_weight}
+    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
+    require_aligned([*scores, *extra.values()])
+    ones = np.ones(len(scores[0]))
+    frequencies = ones if counts is None else as_counts(extra["counts"])
+    weights = ones if sample_weight is None else as_sampling_weights(extra["sample_weight"])
+    keep = complete_rows(scores, nan_policy) & (frequencies > 0) & (weights > 0)
+    frequencies, weights = frequencies[keep], weights[keep]
+    if (n_cases := int(frequencies.sum())) < 2:
         raise DegenerateDataError(
-            f"Kendall agreement needs two or more cases of positive weight, not {keep.sum()}."
+            f"Kendall agreement needs two or more cases of positive weight, not {n_cases}."
         )
     a, b = (encode_scores(column.select(keep), "increasing")[0] for column in scores)
-    return 1 - 2 * kendall_distance(a, b, weights[keep])
+    within_rows = float((frequencies * (frequencies - 1) / 2 * weights**2).sum())
+    return 1 - 2 * kendall_distance(a, b, frequencies * weights, within_rows)
 
 
-def kendall_distance(a: Floats, b: Floats, weights: Floats) -> float:
-    """Return the weighted mean of the pair losses 0, 1/2 and 1."""
+def kendall_distance(a: Floats, b: Floats, weights: Floats, within_rows: float = 0.0) -> float:
+    """Return the weighted mean of the pair losses 0, 1/2 and 1.
+
+    ``within_rows`` is the weight of the pairs of cases that share a row, and so lose nothing.
+    """
     rank_a, rank_b = (np.unique(keys, return_inverse=True)[1] for keys in (a, b))
     _, first, cell = np.unique(rank_a * len(b) + rank_b, return_index=True, return_inverse=True)
     cell_weights = np.bincount(cell, weights)
@@ -74,7 +86,7 @@ def kendall_distance(a: Floats, b: Floats, weights: Floats) -> float:
         - _pairs_across(np.bincount(rank_b, weights))
     )
     loss = _inversions(rank_b[first], cell_weights) + tied_in_one / 2
-    return float(np.clip(loss / _pairs_across(weights), 0, 1))
+    return float(np.clip(loss / (_pairs_across(weights) + within_rows), 0, 1))
 
 
 def _pairs_across(weights: Array) -> float:

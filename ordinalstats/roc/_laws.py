@@ -42,6 +42,18 @@ class ScoreLaws(ABC):
     def cdf(self, keys: Floats) -> Floats:
         """Return each class's mass at or below the keys, with classes on the first axis."""
 
+    def mass_below(self, keys: Floats) -> Floats:
+        """Return each class's mass strictly below the keys, with classes on the first axis."""
+        with np.errstate(over="ignore"):
+            previous = np.nextafter(keys, -np.inf)
+        return np.where(keys == -np.inf, 0, self.cdf(previous))
+
+    def upper_tails(self) -> tuple[Floats, Floats]:
+        """Return falling keys and each class's mass above them, from none of it to all."""
+        keys, cumulative = self.path()
+        shares = np.pad(cumulative / cumulative[:, -1:], ((0, 0), (1, 0)))
+        return np.append(keys[::-1], -np.inf), 1 - shares[:, ::-1]
+
     @abstractmethod
     def path(self) -> tuple[Floats, Floats]:
         """Return rising keys and `cdf` there, to be joined by straight lines from the origin."""

@@ -1,13 +1,13 @@
 """Measures of how well one score ranks ordered classes, each a plain float."""
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import as_sample
-from ordinalstats._typing import Direction, Floats, NanPolicy, Order
+from ordinalstats._typing import Direction, NanPolicy, Order
+from ordinalstats.roc._pairs import class_pairs, mean_auc
 from ordinalstats.roc._table import ScoreTable
 
 
@@ -18,6 +18,7 @@ def vus_score(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """Compute the volume under the ROC surface (VUS).
@@ -38,6 +39,8 @@ def vus_score(
         Whether larger or smaller scores point to later classes. Never chosen from the data.
     nan_policy : {"raise", "omit"}
         Whether to refuse or to drop rows with a missing label or score.
+    counts : array_like of shape (n,), optional
+        Frequencies: whole numbers that equal repeating the rows.
     sample_weight : array_like of shape (n,), optional
         Sampling weights, finite and not negative. Their scale changes nothing.
 
@@ -56,7 +59,7 @@ def vus_score(
     >>> vus_score(labels, [2, 1, 3, 4], order=["none", "mild", "severe"])
     0.5
     """
-    return _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight).volume()
+    return _tabulate(y_true, y_score, order, direction, nan_policy, counts, sample_weight).volume()
 
 
 def concordance_score(
@@ -66,6 +69,7 @@ def concordance_score(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """Compute the C-index: the share of pairs from different classes that are scored in order.
@@ -75,7 +79,7 @@ def concordance_score(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `vus_score`.
 
     Returns
@@ -88,8 +92,9 @@ def concordance_score(
     >>> concordance_score([1, 1, 2, 3], [1, 3, 2, 4])
     0.8
     """
-    table = _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight)
-    return _mean_auc(table, np.array([weights.sum() for weights in table.weights]))
+    table = _tabulate(y_true, y_score, order, direction, nan_policy, counts, sample_weight)
+    sizes = np.array([weights.sum() for weights in table.weights])
+    return float(mean_auc(class_pairs(table, sizes), table.weights))
 
 
 def mean_pairwise_auc_score(
@@ -99,6 +104,7 @@ def mean_pairwise_auc_score(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> float:
     """Compute the plain mean of the AUCs of all pairs of classes.
@@ -108,7 +114,7 @@ def mean_pairwise_auc_score(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `vus_score`.
 
     Returns
@@ -121,8 +127,8 @@ def mean_pairwise_auc_score(
     >>> round(mean_pairwise_auc_score([1, 1, 2, 3], [1, 3, 2, 4]), 4)
     0.8333
     """
-    table = _tabulate(y_true, y_score, order, direction, nan_policy, sample_weight)
-    return _mean_auc(table, np.ones(len(table.levels)))
+    table = _tabulate(y_true, y_score, order, direction, nan_policy, counts, sample_weight)
+    return float(mean_auc(class_pairs(table, np.ones(len(table.levels))), table.weights))
 
 
 def _tabulate(
@@ -131,7 +137,8 @@ def _tabulate(
     order: Order,
     direction: Direction,
     nan_policy: NanPolicy,
-    weights: Any,
+    counts: Any,
+    sample_weight: Any,
 ) -> ScoreTable:
     sample = as_sample(
         y_true,
@@ -139,12 +146,7 @@ def _tabulate(
         order=order,
         direction=direction,
         nan_policy=nan_policy,
-        sample_weight=weights,
+        counts=counts,
+        sample_weight=sample_weight,
     )
     return ScoreTable.from_sample(sample)
-
-
-def _mean_auc(table: ScoreTable, sizes: Floats) -> float:
-    pairs = list(combinations(range(len(sizes)), 2))
-    aucs = [table.select(pair).volume() for pair in pairs]
-    return float(np.average(aucs, weights=[sizes[i] * sizes[j] for i, j in pairs]))

@@ -20,13 +20,15 @@ from ordinalstats._inputs import (
     class_positions,
     preview,
 )
+from ordinalstats._notes import announce
 from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.roc._approximation import error_of
 from ordinalstats.roc._curve import ROCCurve, unwrap
 from ordinalstats.roc._laws import ScoreLaws
-from ordinalstats.roc._table import mix
+from ordinalstats.roc._rule import OnThreshold, ThresholdRule
+from ordinalstats.roc._table import ScoreTable, mix
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,6 +76,7 @@ class ROCSurface(Result):
     class_counts: Mapping[Hashable, int] | None = None  # type: ignore[assignment]
     _laws: ScoreLaws
     _scale: ScoreScale
+    _cases: ScoreTable | None = None  # How many sit on each score, for a sample.
 
     @cached_property
     def vus(self) -> float:
@@ -167,20 +170,24 @@ class ROCSurface(Result):
         shares = self.priors if priors is None else as_priors("priors", priors, n_classes)
         is_lower = np.arange(n_classes) < split
         negative, positive = (shares * side / shares[side].sum() for side in (is_lower, ~is_lower))
-        keys, cumulative = self._laws.path()
-        cumulative = np.pad(cumulative, ((0, 0), (1, 0)))
+        keys, tails = self._laws.upper_tails()
         pairs = [(i, j) for i in range(split) for j in range(split, n_classes)]
         aucs = [self._laws.select(pair).volume() for pair in pairs]
         pair_shares = [negative[i] * positive[j] for i, j in pairs]
+        # A single AUC is kept as it is: a Fraction, or a float that knows its error.
+        auc = aucs[0]
+        if len(aucs) > 1:
+            auc = float(np.average(np.array(aucs, float), weights=pair_shares))
         return ROCCurve(
+            **self._record_of(self.order),
+            notes=self.notes,
+            direction=self.direction,
             lower=self.order[:split],
             upper=self.order[split:],
-            false_positive_rate=1 - mix(negative, cumulative)[::-1],
-            true_positive_rate=1 - mix(positive, cumulative)[::-1],
-            thresholds=self._scale.to_scores(np.append(keys[::-1], -np.inf)),
-            auc=aucs[0]
-            if len(aucs) == 1
-            else float(np.average(np.array(aucs, float), weights=pair_shares)),
+            false_positive_rate=mix(negative, tails),
+            true_positive_rate=mix(positive, tails),
+            thresholds=self._scale.to_scores(keys),
+            auc=auc,
             _laws=self._laws,
             _mixtures=(negative, positive),
         )
@@ -193,7 +200,7 @@ class ROCSurface(Result):
         Parameters
         ----------
         alpha, gamma : float or array_like
-            The shares of the first and of the last class to be called rightly. They broadcast.
+            The true class fractions of the first and of the last class. They broadcast.
 
         Returns
         -------
@@ -240,27 +247,42 @@ class ROCSurface(Result):
             as_rate("min_alpha", min_alpha), as_rate("min_gamma", min_gamma)
         )
 
-    def operating_point(self, thresholds: ArrayLike) -> Floats:
-        """Return the share of each class that the thresholds call rightly (CRV-D6).
+    def operating_point(self, thresholds: ArrayLike, *, on_threshold: OnThreshold = None) -> Floats:
+        """Return the true class fractions at the thresholds (CRV-D6).
 
         Parameters
         ----------
         thresholds : array_like of shape (K - 1,)
             On the marker's own scale, in class order: rising for an increasing marker and
-            falling for a decreasing one. A case on a threshold goes to the lower class.
+            falling for a decreasing one.
+        on_threshold : {"lower", "higher"}, optional
+            The class for a case that sits on a threshold. For an increasing marker, "higher"
+            reads a threshold of 4 as "4 or more". By default it is the lower class.
 
         Returns
         -------
         ndarray of shape (K,)
 
+        Warns
+        -----
+        ThresholdWarning
+            If cases of a sample sit on a threshold and ``on_threshold`` is not given, or if they
+            miss it by rounding alone.
+
         Examples
         --------
         >>> from ordinalstats import roc_surface
-        >>> roc_surface([1, 2, 2, 3], [1, 1, 2, 3]).operating_point([1, 2.5])
+        >>> surface = roc_surface([1, 2, 2, 3], [1, 1, 2, 3])
+        >>> surface.operating_point([1.5, 2.5])
         array([1. , 0.5, 1. ])
+        >>> surface.operating_point([1, 3], on_threshold="higher")
+        array([0., 1., 1.])
         """
-        keys = threshold_keys(thresholds, self._scale, len(self.order))
-        cumulative = self._laws.cdf(keys)
+        rule = ThresholdRule.given(
+            thresholds, on_threshold, self._scale, len(self.order), self._cases
+        )
+        announce(rule.notes)
+        cumulative = rule.mass_called_lower(self._laws)
         return np.append(np.diag(cumulative), 1) - np.append(0, np.diag(cumulative, k=-1))
 
     def subset(self, classes: Sequence[Hashable]) -> "ROCSurface":
@@ -288,6 +310,7 @@ class ROCSurface(Result):
             **self._record_of(order),
             priors=self.priors[kept] / self.priors[kept].sum(),
             _laws=self._laws.select(kept),
+            _cases=self._cases and self._cases.select(kept),
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -307,8 +330,11 @@ class ROCSurface(Result):
         }
         if self.error:
             fields["numerical error"] = f"{self.error:.1g}"
+        names = dict(zip(self.order, _display.class_names(self.order), strict=True))
         for lower, upper in pairwise(self.order):
-            fields[f"AUC {lower} vs {upper}"] = _display.number(self.auc(lower, upper))
+            fields[f"AUC {names[lower]} vs {names[upper]}"] = _display.number(
+                self.auc(lower, upper)
+            )
         return fields
 
     def _require_three_classes(self, what: str) -> None:
@@ -321,17 +347,3 @@ def require_three_classes(order: Sequence[Hashable], what: str, advice: str) -> 
         raise InputError(
             f"{what} needs three classes, but there are {len(order)}: {preview(order)}. {advice}"
         )
-
-
-def threshold_keys(thresholds: Any, scale: ScoreScale, n_classes: int) -> Floats:
-    """Return the keys of K - 1 thresholds, checked to be in class order."""
-    listed = [thresholds] if np.isscalar(thresholds) else thresholds
-    keys = scale.to_keys(listed, "thresholds")
-    if len(keys) != n_classes - 1:
-        raise InputError(f"{n_classes} classes need {n_classes - 1} thresholds, not {len(keys)}.")
-    if (keys[1:] < keys[:-1]).any():
-        raise InputError(
-            f"thresholds must be in {scale.direction} order, as the score is {scale.direction}; "
-            f"got {preview(listed)}."
-        )
-    return keys

@@ -39,6 +39,11 @@ class ScoreTable(ScoreLaws):
         return cls([levels for levels, _ in tallies], [counts for _, counts in tallies])
 
     @classmethod
+    def of_cases(cls, sample: Sample) -> "ScoreTable":
+        """Count the cases on each key, whatever their sampling weights."""
+        return cls.from_sample(replace(sample, cases=replace(sample.cases, sample_weight=None)))
+
+    @classmethod
     def from_matrix(cls, keys: Floats, weights: Array) -> "ScoreTable":
         """Tabulate a classes-by-points matrix of weights, given each point's key."""
         by_key = np.argsort(keys, kind="stable")
@@ -96,6 +101,11 @@ class ScoreTable(ScoreLaws):
         """Return every distinct key, and the distribution functions there."""
         return self.pooled_levels, self.cdf(self.pooled_levels).astype(float, copy=False)
 
+    def upper_tails(self) -> tuple[Floats, Floats]:
+        """Return the keys from the top, and the masses above them, summed from the top too."""
+        keys = np.append(self.pooled_levels[::-1], -np.inf)
+        return keys, self._negated._vertices.astype(float, copy=False)
+
     def mass_in_tail(
         self, of: Floats, by: Floats, rates: Floats, *, upper: bool, largest: bool = False
     ) -> Floats:
@@ -122,7 +132,11 @@ def tabulate_rows(sample: Sample) -> tuple[ScoreTable, list[Indices]]:
     levels, weights, row_levels = [], [], []
     for rows in sample.cases.rows_by_class:
         distinct, inverse = np.unique(sample.keys.take(rows), return_inverse=True)
-        total = np.bincount(inverse, None if row_weights is None else row_weights[rows])
+        if row_weights is None:
+            total = np.bincount(inverse)
+        else:
+            coarse, rest = _split_for_summing(row_weights[rows])
+            total = np.bincount(inverse, coarse) + np.bincount(inverse, rest)
         levels.append(distinct)
         weights.append(total.astype(float, copy=False))
         row_levels.append(inverse)
@@ -130,9 +144,29 @@ def tabulate_rows(sample: Sample) -> tuple[ScoreTable, list[Indices]]:
 
 
 def cumulative_mass(weights: Array) -> Array:
-    """Return the share of weight on the first 0, 1, ..., all levels; the last is exactly 1."""
-    totals = running_total(weights)
+    """Return the share of weight on the first 0, 1, ..., all levels; the last is exactly 1.
+
+    The rounding does not grow with the number of levels, so it stays within `rate_rounding`.
+    """
+    if weights.dtype == np.float64:
+        coarse, rest = _split_for_summing(weights)
+        totals = running_total(coarse)
+        if rest.any():
+            totals += running_total(rest)
+    else:
+        totals = running_total(weights)
     return totals / totals[..., -1:]
+
+
+def rate_rounding(rates: Array) -> Any:
+    """Return how far from each rate a share may lie, and still be that rate but for rounding.
+
+    At a vertical step, the last digit of 3.3 / 11 must not choose between its foot and its top.
+    Fractions, and the rates 0 and 1, are exact.
+    """
+    if rates.dtype == object:
+        return 0
+    return np.minimum(1e-14, 1e-9 * np.minimum(rates, 1 - rates))
 
 
 def mix(shares: Floats, cumulative: Floats) -> Floats:
@@ -143,11 +177,22 @@ def mix(shares: Floats, cumulative: Floats) -> Floats:
 
 def interpolate(x: Floats, y: Floats, at: Floats, *, largest: bool = False) -> Floats:
     """Read a rising polyline from (0, 0) to (1, 1), at the foot or the top of vertical parts."""
-    end = np.searchsorted(x, at, side="right" if largest else "left")
+    if largest:
+        end = np.searchsorted(x, at + rate_rounding(at), side="right")
+    else:
+        end = np.searchsorted(x, at - rate_rounding(at), side="left")
     start, end = np.maximum(end - 1, 0), np.minimum(end, len(x) - 1)
-    run = x[end] - x[start]
-    along = np.divide(at - x[start], run, out=np.zeros(np.shape(run), dtype=x.dtype), where=run > 0)
-    return np.where(along == 1, y[end], y[start] + along * (y[end] - y[start]))
+    run, beyond = x[end] - x[start], np.maximum(at - x[start], 0)
+    along = np.divide(beyond, run, out=np.zeros(np.shape(run), dtype=x.dtype), where=run > 0)
+    return np.where(along >= 1, y[end], y[start] + along * (y[end] - y[start]))
+
+
+def _split_for_summing(weights: Floats) -> tuple[Floats, Floats]:
+    """Split weights into parts on so coarse a grid that their sums are exact, and a tiny rest."""
+    above_total = np.ldexp(1.0, np.frexp(weights.sum(axis=-1, keepdims=True))[1])
+    coarse = weights + above_total
+    coarse -= above_total
+    return coarse, weights - coarse
 
 
 def _tally(keys: Floats, weights: Floats | None) -> tuple[Floats, Floats]:

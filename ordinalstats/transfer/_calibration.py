@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import ScoreScale
-from ordinalstats._typing import Direction, Floats, NanPolicy, Order
+from ordinalstats._results import Result
+from ordinalstats._typing import Direction, Floats, Indices, NanPolicy, Order
 from ordinalstats.transfer._masses import JointMasses
-from ordinalstats.transfer._result import TransferResult
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Calibration(TransferResult):
+class Calibration(Result):
     """A monotone map from scores to probabilities; call it on scores.
 
     It is linear between fitted scores, and keeps its end values beyond them. From `calibrate` it
@@ -25,7 +25,7 @@ class Calibration(TransferResult):
 
     Attributes
     ----------
-    order, direction, class_counts, n_dropped
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
         The data used.
 
     Examples
@@ -34,6 +34,7 @@ class Calibration(TransferResult):
     array([0.  , 0.25, 0.5 , 1.  ])
     """
 
+    direction: Direction
     _knots: Floats
     _above: Floats  # P(Y > k) at the knots, of shape (K - 1, m).
     _scale: ScoreScale
@@ -54,11 +55,14 @@ class Calibration(TransferResult):
             _class_probabilities(self._above), index=scores, columns=list(self.order)
         )
 
-    def __repr__(self) -> str:
-        return self._report("Isotonic calibration", {"knots": len(self._knots)})
+    def _title(self) -> str:
+        return "Isotonic calibration"
+
+    def _details(self) -> dict[str, object]:
+        return {"direction": self.direction, "knots": len(self._knots)}
 
     def _at(self, keys: Floats) -> Floats:
-        above = np.array([_interpolate(keys, self._knots, row) for row in self._above])
+        above = _interpolate(keys, self._knots, self._above)
         return _class_probabilities(above) if self._gives_all_classes else above[0]
 
 
@@ -69,6 +73,7 @@ def calibrate(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Calibration:
     """Fit the monotone map of least squared error from scores to probabilities (NA-D15).
@@ -77,7 +82,7 @@ def calibrate(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `ordinalstats.vus_score`, with two classes.
 
     Returns
@@ -96,6 +101,7 @@ def calibrate(
         order=order,
         direction=direction,
         nan_policy=nan_policy,
+        counts=counts,
         sample_weight=sample_weight,
     )
     return fit_calibration(masses, gives_all_classes=False)
@@ -108,6 +114,7 @@ def calibrate_ordinal(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Calibration:
     """Fit class probabilities that are stochastically increasing in one score, for any K.
@@ -118,7 +125,7 @@ def calibrate_ordinal(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `ordinalstats.vus_score`.
 
     Returns
@@ -134,7 +141,7 @@ def calibrate_ordinal(
     """
     options: dict[str, Any] = {"order": order, "direction": direction, "nan_policy": nan_policy}
     masses = JointMasses.of_sample(
-        y_true, y_score, is_binary=False, sample_weight=sample_weight, **options
+        y_true, y_score, is_binary=False, counts=counts, sample_weight=sample_weight, **options
     )
     return fit_calibration(masses, gives_all_classes=True)
 
@@ -155,9 +162,32 @@ def fit_calibration(masses: JointMasses, *, gives_all_classes: bool) -> Calibrat
 
 
 def _interpolate(keys: Floats, knots: Floats, values: Floats) -> Floats:
+    """Read each row of values at the keys; an infinite knot speaks for itself alone."""
     finite = np.isfinite(knots)
-    between = np.interp(keys, knots[finite], values[finite]) if finite.any() else values.mean()
-    return np.select([keys == -np.inf, keys == np.inf], [values[0], values[-1]], between)
+    if finite.any():
+        start, along = _locate(keys, knots[finite])
+        heights = values[:, finite]
+        rises = np.diff(heights, append=heights[:, -1:])
+        found = heights.take(start, axis=1) + along * rises.take(start, axis=1)
+    else:
+        found = values.mean(axis=1, keepdims=True).repeat(len(keys), axis=1)
+    found[:, keys == -np.inf] = values[:, :1]
+    found[:, keys == np.inf] = values[:, -1:]
+    return found
+
+
+def _locate(keys: Floats, knots: Floats) -> tuple[Indices, Floats]:
+    """Return the knot at or before each key, and the share of the way to the next one.
+
+    ``np.interp`` works with slopes, which overflow between close knots and vanish between far ones.
+    """
+    inside = keys.clip(knots[0], knots[-1])
+    start = np.searchsorted(knots, inside, side="right") - 1
+    with np.errstate(over="ignore"):
+        # Halving keeps a huge gap finite, but would round the smallest ones away.
+        factors = np.where(np.isinf(np.diff(knots, append=knots[-1])), 0.5, 1.0)
+    gaps = np.append(knots[1:] * factors[:-1] - knots[:-1] * factors[:-1], 1.0)
+    return start, (inside * factors[start] - (knots * factors)[start]) / gaps[start]
 
 
 def _class_probabilities(above: Floats) -> Floats:

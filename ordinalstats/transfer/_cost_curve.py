@@ -8,17 +8,17 @@ from numpy.typing import ArrayLike
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_rates
+from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.roc._api import running_total, unwrap
 from ordinalstats.transfer._masses import JointMasses
-from ordinalstats.transfer._result import TransferResult
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CostCurve(TransferResult):
+class CostCurve(Result):
     """The error of the best threshold, as a function of the cost of a false positive.
 
     Attributes
@@ -29,7 +29,7 @@ class CostCurve(TransferResult):
         Under the curve: half the squared error of the calibrated score (NA-T10).
     prevalence : float
         The share of the higher class.
-    order, direction, class_counts, n_dropped
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
         The data used.
 
     Examples
@@ -42,6 +42,7 @@ class CostCurve(TransferResult):
     errors: Floats
     area: float
     prevalence: float
+    direction: Direction
 
     def height(self, cost: ArrayLike) -> Any:
         """Return the least error at one cost from 0 to 1, or at each of several."""
@@ -53,8 +54,11 @@ class CostCurve(TransferResult):
 
         return pd.DataFrame({"cost": self.costs, "error": self.errors})
 
-    def __repr__(self) -> str:
-        return self._report("Cost curve", {"area": _display.number(self.area)})
+    def _title(self) -> str:
+        return "Cost curve"
+
+    def _details(self) -> dict[str, object]:
+        return {"direction": self.direction, "area": _display.number(self.area)}
 
 
 def cost_curve(
@@ -64,6 +68,7 @@ def cost_curve(
     order: Order = None,
     direction: Direction = "increasing",
     nan_policy: NanPolicy = "raise",
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> CostCurve:
     """Compute the error of `optimal_threshold` at every cost at once, and the area under it.
@@ -72,7 +77,7 @@ def cost_curve(
 
     Parameters
     ----------
-    y_true, y_score, order, direction, nan_policy, sample_weight
+    y_true, y_score, order, direction, nan_policy, counts, sample_weight
         As in `ordinalstats.vus_score`, with two classes.
 
     Returns
@@ -90,6 +95,7 @@ def cost_curve(
         order=order,
         direction=direction,
         nan_policy=nan_policy,
+        counts=counts,
         sample_weight=sample_weight,
     )
     return lower_envelope(masses)

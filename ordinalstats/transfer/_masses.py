@@ -21,8 +21,7 @@ class JointMasses:
     weights: Floats  # Of shape (K, m).
     order: tuple[Hashable, ...]
     scale: ScoreScale = field(default_factory=ScoreScale)
-    class_counts: Mapping[Hashable, int] | None = None
-    n_dropped: int = 0
+    sample_record: Mapping[str, Any] | None = None  # From `Cases.record`; a model has none.
 
     @classmethod
     def of_sample(
@@ -49,8 +48,7 @@ class JointMasses:
             weights=weights,
             order=cases.order,
             scale=sample.scale,
-            class_counts=cases.class_counts,
-            n_dropped=cases.n_dropped,
+            sample_record=cases.record(),
         )
 
     def isotonic(self, first_upper: int) -> tuple[Floats, Indices]:
@@ -62,12 +60,8 @@ class JointMasses:
     @property
     def record(self) -> dict[str, Any]:
         """Return the fields by which a result says what it was computed on."""
-        return {
-            "order": self.order,
-            "direction": self.scale.direction,
-            "class_counts": self.class_counts,
-            "n_dropped": self.n_dropped,
-        }
+        record = self.sample_record or {"order": self.order, "class_counts": None}
+        return {**record, "direction": self.scale.direction}
 
 
 def require_two_classes(order: tuple[Hashable, ...]) -> None:

@@ -1,16 +1,18 @@
 """Cut-points under the fitted normal model, on the marker's own scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ordinalstats import _display
-from ordinalstats._inputs import as_costs, as_prevalences, check_choice, preview
+from ordinalstats._inputs import ScoreScale, as_costs, as_prevalences, check_choice, preview
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats
 from ordinalstats.errors import DegenerateDataWarning, InputError
+from ordinalstats.roc._api import describe_rule, rule_table, write_thresholds
 from ordinalstats.trinormal._estimate import Estimate
 from ordinalstats.trinormal._moments import Moments
 from ordinalstats.trinormal._thresholds import minimise_loss, youden_losses
@@ -31,7 +33,7 @@ class Cutpoints(Result):
     standard_errors : ndarray of shape (K - 1,)
         By the delta method; infinite for an infinite threshold.
     true_class_fractions : ndarray of shape (K,)
-        The share of each class called rightly, under the model.
+        The share of each class that is given its own class, under the model.
     value, value_standard_error : float
         Youden's index or the expected cost, and its standard error.
     criterion : str
@@ -55,6 +57,7 @@ class Cutpoints(Result):
     criterion: str
     prevalences: Floats | None
     direction: Direction
+    _texts: Sequence[str] = ()  # The thresholds in print, which sort the fitted cases as they do.
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a row for each threshold, with the classes on either side of it."""
@@ -73,14 +76,21 @@ class Cutpoints(Result):
         name = "Youden index" if self.criterion == "youden" else "expected cost"
         fields: dict[str, object] = {
             "direction": self.direction,
-            "thresholds": ", ".join(f"{t:.5g}" for t in self.thresholds),
+            "thresholds": ", ".join(self._written),
             "standard errors": ", ".join(f"{e:.3g}" for e in self.standard_errors),
-            "true class fractions": ", ".join(map(number, self.true_class_fractions)),
             name: f"{number(self.value)} (standard error {number(self.value_standard_error)})",
         }
         if self.prevalences is not None:
             fields["prevalences"] = ", ".join(map(number, self.prevalences))
         return fields
+
+    def _table(self) -> list[list[str]]:
+        fractions = map(_display.number, self.true_class_fractions)
+        return rule_table(self.order, describe_rule(self._written, self.direction), fractions)
+
+    @property
+    def _written(self) -> Sequence[str]:
+        return self._texts or list(map(_display.score, self.thresholds))
 
 
 def find_cutpoints(
@@ -111,8 +121,10 @@ def find_cutpoints(
         )
         notes.append(Note("class_never_called", finding, DegenerateDataWarning))
     announce(notes)
+    thresholds, levels = transform.sign * keys + 0.0, np.unique(np.concatenate(moments.keys))
     return Cutpoints(
-        thresholds=transform.sign * keys + 0.0,
+        thresholds=thresholds,
+        _texts=write_thresholds(thresholds, levels, ScoreScale(fitted.direction)),
         standard_errors=errors,
         true_class_fractions=best.true_class_fractions,
         value=1 - best.loss if criterion == "youden" else best.loss,

@@ -319,13 +319,13 @@ def test_table_prints_each_verdict_and_groups_the_reasons():
     )
     table = bounds.Audit(inequalities=rows, not_applicable={"D": "One.", "E": "Two.", "F": "One."})
     assert repr(table).splitlines() == [
-        "inequality  left side     lhs   rhs  slack  error  verdict",
-        "A              regret     0.5  0.25  -0.25  2e-01    holds",
-        "B              regret  0.3333     2  1.667  2e-01  vacuous",
-        "C              regret       3     2     -1  2e-01    FAILS",
-        "Not applicable",
-        "  D, F: One.",
-        "  E: Two.",
+        "Audit: 2 of 3 inequalities hold",
+        "  inequality  left side     lhs   rhs  slack  error  verdict",
+        "  A              regret     0.5  0.25  -0.25  2e-01    holds",
+        "  B              regret  0.3333     2  1.667  2e-01  vacuous",
+        "  C              regret       3     2     -1  2e-01    FAILS",
+        "  Note: Not applicable: D, F. One.",
+        "  Note: Not applicable: E. Two.",
     ]
     assert (len(table), table[1], table["C"], table.holds) == (3, rows[1], rows[2], False)
     assert table.to_frame().iloc[0].to_dict() == {**vars(rows[0]), "slack": -0.25, "holds": True}

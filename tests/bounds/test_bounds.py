@@ -77,7 +77,7 @@ def test_two_class_table_by_hand():
     }
     assert {each.name for each in found if each.vacuous} == vacuous
     assert found.to_frame().set_index("name").loc["NA-T1", "slack"] == approx(1 / 8)
-    assert "CRV-P12 (1, 2): The noise condition fails" in repr(found)
+    assert "CRV-P12 (1, 2). The noise condition fails" in repr(found)
 
 
 def test_surface_deficit_matches_its_definition():

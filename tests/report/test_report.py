@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -92,8 +93,8 @@ def test_results_are_those_of_the_library(report):
 def test_printed_cut_points_are_short_but_still_separate_the_cases():
     columns = {"y": [0] * 5 + [1] * 5, "a": 1e6 + np.arange(10) / 7, "b": np.arange(10) / 7}
     page = ost.report.analyse(columns, "y", ["a", "b"], n_resamples=199).to_html()
-    assert "&gt; 1000000.6<" in page
-    assert "&gt; 0.643<" in page
+    assert "&gt; 1000000.64<" in page
+    assert "&gt; 0.64286<" in page
 
 
 def test_columns_are_combined_by_position_and_advice_fits_the_call():
@@ -217,3 +218,23 @@ def test_awkward_studies_get_a_report_that_explains_itself(columns, options, exp
     found = ost.report.analyse(columns, "y", scores, n_resamples=199, **options)
     assert expected in found.to_html()
     assert len(json.loads(found.to_json(), parse_constant=pytest.fail)["markers"]) == len(scores)
+
+
+def test_printed_cutpoints_near_one_stay_apart(tmp_path):
+    data = pd.DataFrame({"stage": CODES, "risk": 1 - 1e-12 + 1e-14 * (2 * CODES + NOISE[0])})
+    ost.report.analyse(data, "stage", ["risk"], n_resamples=199).write_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    rule = re.search(r">([\d.]+) &lt; score ≤ ([\d.]+)<", page).groups()
+    calls = np.searchsorted(np.array(rule, dtype=float), data.risk)
+    assert calls.tolist() == ost.cutpoints(CODES, data.risk).predict(data.risk).tolist()
+    limits = np.array(re.findall(r">(0\.9{9}\d+) to (0\.9{9}\d+)<", page), dtype=float)
+    assert np.less(*limits.T).tolist() == [True, True]
+
+
+def test_equally_weak_boundaries_are_all_named(tmp_path):
+    stage = np.repeat([0, 1, 2], 10)
+    data = pd.DataFrame({"stage": stage, "x": np.tile(range(10), 3) + 2.5 * stage})
+    data["w"] = np.take([1.1, 0.7, 0.3], stage)
+    found = ost.report.analyse(data, "stage", ["x"], sample_weight="w", n_resamples=199)
+    found.write_html(tmp_path / "page.html")
+    assert "0 vs 1; 1 vs 2" in (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -40,9 +40,9 @@ def test_operating_point_counts_the_cases(classes, data):
     edges = [-np.inf, *cuts, np.inf]
     expected = [np.mean([edges[k] < s <= edges[k + 1] for s in c]) for k, c in enumerate(classes)]
     y, x = oracles.stack(classes)
-    assert ost.roc_surface(y, x).operating_point(cuts) == approx(expected)
+    assert ost.roc_surface(y, x).operating_point(cuts, on_threshold="lower") == approx(expected)
     falling = ost.roc_surface(y, -x, direction="decreasing")
-    assert falling.operating_point(-np.array(cuts)) == approx(expected)
+    assert falling.operating_point(-np.array(cuts), on_threshold="lower") == approx(expected)
 
 
 @pytest.mark.parametrize("last_lower", [0, 1, 2])
@@ -73,10 +73,12 @@ def test_curve_thresholds_are_on_the_markers_scale():
 def test_thresholds_are_compared_exactly():
     big = 2**62
     surface = ost.roc_surface([0, 1, 2], [big, big + 1, big + 3])
-    assert surface.operating_point([big, big + 2]).tolist() == [1, 1, 1]
+    assert surface.operating_point([big, big + 2], on_threshold="lower").tolist() == [1, 1, 1]
     assert surface.curve(0, 1).thresholds[0] == big + 1
     levels = pd.Categorical(["lo", "mid", "hi"], ["lo", "mid", "hi"], ordered=True)
-    assert ost.roc_surface([0, 1, 2], levels).operating_point(["lo", "hi"]).tolist() == [1, 1, 0]
+    assert ost.roc_surface([0, 1, 2], levels).operating_point(
+        ["lo", "hi"], on_threshold="lower"
+    ).tolist() == [1, 1, 0]
 
 
 def test_classifier_surface_is_the_solid_on_the_ten_vertices():

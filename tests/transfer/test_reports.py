@@ -21,14 +21,23 @@ def printed(result):
 @pytest.mark.parametrize(
     ("function", "title", "fields"),
     [
-        (transfer.optimal_threshold, "Threshold 3.5", ["cost 0.5", "error 0.1250"]),
+        (
+            transfer.optimal_threshold,
+            "Threshold 3.5",
+            ["rule yes if score < 3.5, else no", "cost 0.5", "error 0.1250"],
+        ),
         (transfer.calibrate, "Isotonic calibration", ["knots 4"]),
         (transfer.calibrate_ordinal, "Isotonic calibration", ["knots 4"]),
         (transfer.cost_curve, "Cost curve", ["area 0.0625"]),
     ],
 )
 def test_results_print_their_data(function, title, fields):
-    assert printed(function(Y, X, **OPTIONS)) == [title, *RECORD, *fields, "cases dropped 1"]
+    assert printed(function(Y, X, **OPTIONS)) == [
+        title,
+        *RECORD,
+        *fields,
+        "cases dropped 1 (1 of class yes)",
+    ]
     assert "dropped" not in repr(function([0, 1], [0, 1]))
     with pytest.raises(ost.errors.MissingValueError):
         function(Y, X, order=["no", "yes"])
@@ -38,6 +47,7 @@ def test_results_under_a_model_print_classes_without_counts():
     assert (TRUTH.calibration().class_counts, TRUTH.calibration().n_dropped) == (None, 0)
     assert printed(TRUTH) == [
         "Transfer under the model (exact sum)",
+        "classes 1 < 2",
         "ranking error 0.5000, regret 0.2500",
         "best threshold, cost 1/2 error 0.2500, regret 0.1250",
         "calibrated, squared error 0.2500, regret 0.0625",
@@ -46,6 +56,7 @@ def test_results_under_a_model_print_classes_without_counts():
         "Threshold -inf",
         "classes 1 < 2",
         "direction increasing",
+        "rule 2 if score > -inf, else 1",
         "cost 0.5",
         "error 0.2500",
     ]

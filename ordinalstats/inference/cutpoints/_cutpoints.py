@@ -1,6 +1,5 @@
 """The best ordered thresholds of a marker."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,20 +16,21 @@ from ordinalstats._inputs import (
     check_choice,
     preview,
 )
-from ordinalstats._notes import Note, Notes, announce
+from ordinalstats._notes import Note, announce
+from ordinalstats._results import Result
 from ordinalstats._typing import Array, Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.cutpoints._bootstrap import CutpointBootstrap, bootstrap_cutpoints
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
 from ordinalstats.inference.ranks._marker import TabulatedMarker
-from ordinalstats.roc._api import class_rates, cut_keys, reversal_hint
+from ordinalstats.roc._api import ThresholdRule, class_rates, cut_keys, reversal_hint, rule_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Cutpoints:
+class Cutpoints(Result):
     """Thresholds chosen on a sample, and how they do on that same sample.
 
     Attributes
@@ -40,13 +40,13 @@ class Cutpoints:
         lies midway between neighbouring scores, or on the lower of them for scores that are not
         floats. An infinite one, or two equal ones, mean that a class is never called.
     true_class_fractions : ndarray of shape (K,)
-        The share of each class called rightly. These flatter the thresholds; `bootstrap`
-        corrects them.
+        The share of each class that is given its own class. These flatter the thresholds;
+        `bootstrap` corrects them.
     value : float
         Of the criterion.
     prevalences : ndarray or None
         Those that weighed the costs.
-    criterion, order, direction, class_counts, n_dropped, notes
+    criterion, order, direction, class_counts, n_dropped, dropped_by_class, notes
         The choices, the data used, and cautions.
 
     Examples
@@ -61,19 +61,22 @@ class Cutpoints:
     value: float
     criterion: str
     prevalences: Floats | None
-    order: tuple[Hashable, ...]
     direction: Direction
-    class_counts: Mapping[Hashable, int]
-    n_dropped: int
-    notes: tuple[str, ...]
-    _keys: Floats
-    _scale: ScoreScale
+    _rule: ThresholdRule
     _marker: TabulatedMarker
     _search: CutSearch
 
+    @property
+    def _keys(self) -> Floats:
+        return self._rule.keys
+
+    @property
+    def _scale(self) -> ScoreScale:
+        return self._rule.scale
+
     def predict(self, scores: ArrayLike) -> Array:
         """Return the class that the thresholds give to each score."""
-        codes = np.searchsorted(self._keys, self._scale.to_keys(scores, "scores"))
+        codes = self._rule.classify(self._scale.to_keys(scores, "scores"))
         return as_column(self.order, "order").values[codes]
 
     def bootstrap(
@@ -120,19 +123,22 @@ class Cutpoints:
         }
         return pd.DataFrame({"class": self.order, **columns})
 
-    def __repr__(self) -> str:
+    def _title(self) -> str:
+        return "Cut-points"
+
+    def _details(self) -> dict[str, object]:
         fields: dict[str, object] = {
-            "classes": _display.counted_chain(self.class_counts),
             "direction": self.direction,
-            "thresholds": ", ".join(map(_display.score, self.thresholds)),
-            "called rightly": ", ".join(map(_display.number, self.true_class_fractions)),
+            "thresholds": ", ".join(self._rule.texts),
             CRITERIA[self.criterion]: _display.number(self.value),
         }
         if self.prevalences is not None:
             fields["prevalences"] = ", ".join(map(_display.number, self.prevalences))
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        return _display.report("Cut-points", fields, self.notes)
+        return fields
+
+    def _table(self) -> list[list[str]]:
+        fractions = map(_display.number, self.true_class_fractions)
+        return rule_table(self.order, self._rule.conditions(), fractions)
 
 
 def cutpoints(
@@ -178,8 +184,11 @@ def cutpoints(
       classes         0 (n = 5) < 1 (n = 5) < 2 (n = 5)
       direction       increasing
       thresholds      4.5, 9.5
-      called rightly  1.0000, 1.0000, 1.0000
       Youden's index  1.0000
+      class         called when  true class fraction
+      0            score <= 4.5               1.0000
+      1      4.5 < score <= 9.5               1.0000
+      2             score > 9.5               1.0000
     """
     check_choice("criterion", criterion, CRITERIA)
     if criterion != "cost" and not (costs is None and prevalences is None):
@@ -194,12 +203,8 @@ def cutpoints(
         sample_weight=sample_weight,
         cluster=cluster,
     )
-    marker, classes, shares, weighted = (
-        TabulatedMarker.from_sample(sample),
-        sample.cases.order,
-        None,
-        None,
-    )
+    marker, classes = TabulatedMarker.from_sample(sample), sample.cases.order
+    shares = weighted = None
     if criterion == "cost":
         shares = (
             marker.table.shares if prevalences is None else as_prevalences(prevalences, classes)
@@ -209,37 +214,27 @@ def cutpoints(
     cumulative = search.cumulative(marker.table.weights)
     cuts = search.best(cumulative)
     rates = class_rates(cumulative, cuts)[0]
-    keys = cut_keys(marker.table.pooled_levels, cuts[0], midway=sample.scale.values is None)
+    levels = marker.table.pooled_levels
+    keys = cut_keys(levels, cuts[0], midway=sample.scale.values is None)
+    rule = ThresholdRule.chosen(keys, sample.scale, levels)
 
-    never = [label for label, called in zip(classes, rates.T, strict=True) if not called.any()]
-    notes = (
-        [
-            Note(
-                "class_never_called",
-                f"The best thresholds never call the class(es) {preview(never)}.",
-                DegenerateDataWarning,
-            )
-        ]
-        if never
-        else []
-    )
-    notes += filter(None, [reversal_hint(marker.table, marker.design.effective_units, direction)])
+    notes: list[Note | None] = []
+    if never := [label for label, called in zip(classes, rates.T, strict=True) if not called.any()]:
+        finding = f"The best thresholds never call the class(es) {preview(never)}."
+        notes.append(Note("class_never_called", finding, DegenerateDataWarning))
+    notes.append(reversal_hint(marker.table, marker.design.effective_units, direction))
     announce(notes)
     if (search.highest_best(cumulative) != cuts).any():
         notes.append(Note("tied_thresholds", "Other thresholds do equally well on this sample."))
     return Cutpoints(
-        thresholds=sample.scale.to_scores(keys),
+        thresholds=rule.thresholds,
         true_class_fractions=np.diag(rates).copy(),
         value=float(search.value(rates)),
         criterion=criterion,
         prevalences=shares,
-        order=classes,
         direction=direction,
-        class_counts=sample.cases.class_counts,
-        n_dropped=sample.cases.n_dropped,
-        notes=Notes(notes),
-        _keys=keys,
-        _scale=sample.scale,
+        **sample.cases.record(*notes),
+        _rule=rule,
         _marker=marker,
         _search=search,
     )

@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_generator, as_sample, check_integer
-from ordinalstats._notes import Note, Notes, announce
+from ordinalstats._notes import Note, announce
+from ordinalstats._results import Result
 from ordinalstats._typing import Direction, NanPolicy, Order, Seed
 from ordinalstats.errors import (
     DegenerateDataError,
     DegenerateDataWarning,
     InputError,
 )
-from ordinalstats.inference.mlr._pair import PairTest, run_pair_test
+from ordinalstats.inference.mlr._pair import PairTest, describe_runs, run_pair_test
 from ordinalstats.inference.mlr._scan import MAX_CASES
 from ordinalstats.roc._api import ScoreTable, reversal_hint
 
@@ -28,7 +29,7 @@ _FEW_CASES = 5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class MLRTest:
+class MLRTest(Result):
     """The result of `mlr_test`.
 
     Attributes
@@ -47,7 +48,7 @@ class MLRTest:
         How the p-value was found.
     n_resamples : int
         Permutations for each pair.
-    order, direction, class_counts, n_dropped, notes
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
         As in `Estimate`.
 
     Examples
@@ -64,11 +65,7 @@ class MLRTest:
     score_range: tuple[Any, Any] | None
     method: str
     n_resamples: int
-    order: tuple[Hashable, ...]
     direction: Direction
-    class_counts: Mapping[Hashable, int]
-    n_dropped: int
-    notes: tuple[str, ...]
     _tests: Mapping[tuple[Hashable, Hashable], PairTest]
 
     def to_frame(self) -> "pd.DataFrame":
@@ -114,25 +111,29 @@ class MLRTest:
         frame[names[:2]] = frame[names[:2]].infer_objects()
         return frame
 
-    def __repr__(self) -> str:
+    def _title(self) -> str:
+        verdict = "rejected" if _display.is_significant(self.pvalue) else "not rejected"
+        return f"Likelihood-ratio order along the score is {verdict} at the 5% level"
+
+    def _details(self) -> dict[str, object]:
         fields: dict[str, object] = {
-            "classes": _display.counted_chain(self.class_counts),
             "direction": self.direction,
             "statistic": _display.number(self.statistic),
             "p-value": f"{_display.pvalue(self.pvalue)} ({self.n_resamples} permutations)",
         }
-        rejected = self.pvalue <= 0.05
         if self.pair and (runs := self._tests[self.pair].runs):
-            fields["broken by" if rejected else "weakest pair"] = _display.chain(self.pair)
+            role = "broken by" if _display.is_significant(self.pvalue) else "weakest pair"
+            fields[role] = _display.chain(self.pair)
             fields["where"] = f"class {self.pair[1]}'s share of the pair falls"
-            fields["  from"], fields["  to"] = runs
+            fields["  from"], fields["  to"] = describe_runs(*runs)
         else:
             fields["departures"] = "none large enough to count, in any pair"
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        verdict = "rejected" if rejected else "not rejected"
-        title = f"Likelihood-ratio order along the score is {verdict} at the 5% level"
-        return _display.report(title, fields, self.notes)
+        return fields
+
+    @property
+    def _written_range(self) -> tuple[str, str] | None:
+        """Return `score_range` in print, with the same cases inside it."""
+        return None if self.pair is None else self._tests[self.pair].written_range
 
 
 def mlr_test(
@@ -222,11 +223,8 @@ def mlr_test(
         score_range=worst.score_range,
         method="multiscale permutation",
         n_resamples=n_resamples,
-        order=sample.cases.order,
         direction=direction,
-        class_counts=class_counts,
-        n_dropped=sample.cases.n_dropped,
-        notes=notes,
+        **sample.cases.record(*notes),
         _tests=tests,
     )
 
@@ -251,9 +249,7 @@ def _require_testable(table: ScoreTable, sizes: Mapping[Hashable, int], n_resamp
         )
 
 
-def _cautions(
-    table: ScoreTable, sizes: Mapping[Hashable, int], direction: Direction
-) -> tuple[str, ...]:
+def _cautions(table: ScoreTable, sizes: Mapping[Hashable, int], direction: Direction) -> list[Note]:
     notes = []
     if few := [str(label) for label, size in sizes.items() if size < _FEW_CASES]:
         notes.append(
@@ -280,4 +276,4 @@ def _cautions(
         )
     if hint := reversal_hint(table, np.array(list(sizes.values()), dtype=float), direction):
         notes.append(hint)
-    return Notes(notes)
+    return notes

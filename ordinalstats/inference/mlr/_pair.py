@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats import _display
 from ordinalstats._inputs import ScoreScale, plain
 from ordinalstats._typing import Indices
 from ordinalstats.inference.design._resampling import run_batches
 from ordinalstats.inference.mlr._scan import Scan, bin_edges
-from ordinalstats.roc._api import ScoreTable
+from ordinalstats.roc._api import ScoreTable, write_thresholds
 
 _ROUNDING = 1e-7  # Equal tables must compare equal, whatever order their terms were added in.
 
@@ -19,14 +20,8 @@ _ROUNDING = 1e-7  # Equal tables must compare equal, whatever order their terms 
 class _Run:
     """A range of scores, and the higher class's share of the pair's cases in it."""
 
-    low: Any
-    high: Any
+    where: str
     share: float
-
-    def __str__(self) -> str:
-        low, high = _write_scores(self.low, self.high)
-        where = f"score {low}" if self.low == self.high else f"scores {low} to {high}"
-        return f"{self.share:.1%} at {where}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +32,7 @@ class PairTest:
     pvalue: float = 1.0
     runs: tuple[_Run, _Run] | None = None  # In the declared direction.
     score_range: tuple[Any, Any] | None = None
+    written_range: tuple[str, str] | None = None
 
 
 def run_pair_test(table: ScoreTable, scale: ScoreScale, options: Mapping[str, Any]) -> PairTest:
@@ -58,13 +54,35 @@ def run_pair_test(table: ScoreTable, scale: ScoreScale, options: Mapping[str, An
         low, high = scale.to_scores(keys[[start, stop - 1]])[:: scale.sign]
         return plain(low), plain(high)
 
+    def written(start: int, stop: int) -> tuple[str, str]:
+        # The cases on either end must stay inside the printed range.
+        first = write_thresholds(scale.to_scores(keys[[start]]), keys, scale, "higher")
+        last = write_thresholds(scale.to_scores(keys[[stop - 1]]), keys, scale, "lower")
+        low, high = (first + last)[:: scale.sign]
+        return low, high
+
     def run(start: int, stop: int) -> _Run:
         share = (higher[stop] - higher[start]) / (pooled[stop] - pooled[start])
-        return _Run(*span(start, stop), float(share))
+        if stop - start == 1:
+            return _Run(f"score {_display.score(span(start, stop)[0])}", float(share))
+        return _Run("scores {} to {}".format(*written(start, stop)), float(share))
 
     start, split, stop = edges[scan.windows[evidence.argmax()]]
-    pvalue = (1 + as_large) / (1 + len(permuted))
-    return PairTest(statistic, pvalue, (run(start, split), run(split, stop)), span(start, stop))
+    return PairTest(
+        statistic=statistic,
+        pvalue=(1 + as_large) / (1 + len(permuted)),
+        runs=(run(start, split), run(split, stop)),
+        score_range=span(start, stop),
+        written_range=written(start, stop),
+    )
+
+
+def describe_runs(first: _Run, second: _Run) -> tuple[str, str]:
+    """Write two runs, with enough decimals to tell their shares apart, and from 0% and 100%."""
+    shares = {0.0, first.share, second.share, 1.0}
+    decimals = next(d for d in range(1, 20) if len({f"{s:.{d}%}" for s in shares}) == len(shares))
+    before, after = (f"{run.share:.{decimals}%} at {run.where}" for run in (first, second))
+    return before, after
 
 
 def _cases_up_to(table: ScoreTable, k: int) -> Indices:
@@ -72,12 +90,3 @@ def _cases_up_to(table: ScoreTable, k: int) -> Indices:
     counts = np.zeros(len(table.pooled_levels) + 1, dtype=np.int64)
     counts[1 + np.searchsorted(table.pooled_levels, table.levels[k])] = table.weights[k]
     return np.cumsum(counts)
-
-
-def _write_scores(low: Any, high: Any) -> tuple[str, str]:
-    """Write two scores briefly, but in full where they would look alike."""
-    if isinstance(low, float) and isinstance(high, float):
-        brief = f"{low:.6g}", f"{high:.6g}"
-        if low == high or brief[0] != brief[1]:
-            return brief
-    return str(low), str(high)

@@ -4,15 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from math import factorial
 
 import numpy as np
 
 from ordinalstats._typing import Floats
 from ordinalstats.roc._api import (
-    Alignment,
+    ClassPair,
     ScoreTable,
+    class_pairs,
+    mean_auc,
     ordered_mass,
     partial_credit,
     partial_placements,
@@ -118,26 +119,21 @@ class MeanAUC(Statistic):
 
     def value(self, weights: Sequence[Floats]) -> Floats:
         """Return the mean."""
-        terms = [
-            (size, ordered_mass(links, [weights[i], weights[j]]))
-            for i, j, size, links in self._pairs
-        ]
-        return np.asarray(sum(size * auc for size, auc in terms) / sum(size for size, _ in terms))
+        return mean_auc(self._pairs, weights)
 
     def placements(self, weights: Sequence[Floats]) -> list[Floats]:
         """Add up the placements of the pairs."""
-        totals, everything = [np.zeros(w.shape) for w in weights], sum(p[2] for p in self._pairs)
-        for i, j, size, links in self._pairs:
-            for k, part in zip((i, j), placements(links, [weights[i], weights[j]]), strict=True):
-                totals[k] += size / everything * part
+        totals = [np.zeros(w.shape) for w in weights]
+        total_size = sum(pair.size for pair in self._pairs)
+        for classes, size, links in self._pairs:
+            parts = placements(links, [weights[k] for k in classes])
+            for k, part in zip(classes, parts, strict=True):
+                totals[k] += size / total_size * part
         return totals
 
     @cached_property
-    def _pairs(self) -> list[tuple[int, int, float, list[Alignment]]]:
-        return [
-            (i, j, self.sizes[i] * self.sizes[j], self.table.select([i, j]).links)
-            for i, j in combinations(range(len(self.sizes)), 2)
-        ]
+    def _pairs(self) -> list[ClassPair]:
+        return list(class_pairs(self.table, self.sizes))
 
 
 def partial_vus_name(min_alpha: float, min_gamma: float) -> str:

@@ -1,8 +1,8 @@
 """A joint confidence region for the true class fractions at given thresholds."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,31 +10,34 @@ from scipy.special import betaincinv, stdtrit
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_rates, as_sample, check_proportion, plain
-from ordinalstats._notes import Note, Notes, announce
+from ordinalstats._notes import Note, announce
+from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.design._choice import design_of
 from ordinalstats.inference.design._design import Design
-from ordinalstats.roc._api import threshold_keys
+from ordinalstats.roc._api import OnThreshold, ScoreTable, ThresholdRule, describe_rule, rule_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class OperatingRegion:
+class OperatingRegion(Result):
     """A box that holds all K true class fractions at once, from `operating_region`.
 
     Attributes
     ----------
     estimate, low, high : ndarray of shape (K,)
-        The share of each class that is called rightly, and its limits.
+        The true class fractions, and their limits.
     thresholds : tuple
         On the marker's own scale.
+    on_threshold : {"lower", "higher"}
+        The class given to a case that sits on one.
     confidence_level : float
     method : str
         "Clopper-Pearson", or "Korn-Graubard" with sampling weights or clusters.
-    order, direction, class_counts, n_dropped, notes
+    order, direction, class_counts, n_dropped, dropped_by_class, notes
         As in `Estimate`.
 
     Examples
@@ -49,11 +52,9 @@ class OperatingRegion:
     thresholds: tuple[Any, ...]
     confidence_level: float
     method: str
-    order: tuple[Hashable, ...]
+    on_threshold: Literal["lower", "higher"] = "lower"
     direction: Direction
-    class_counts: Mapping[Hashable, int]
-    n_dropped: int
-    notes: tuple[str, ...]
+    _texts: Sequence[str] = ()  # The thresholds in print, which sort the cases as they do.
 
     def contains(self, fractions: ArrayLike) -> bool:
         """Tell whether a point lies in the region.
@@ -83,21 +84,29 @@ class OperatingRegion:
             {"class": self.order, "estimate": self.estimate, "low": self.low, "high": self.high}
         )
 
-    def __repr__(self) -> str:
-        fields: dict[str, object] = {
-            "classes": _display.counted_chain(self.class_counts),
+    def _title(self) -> str:
+        return f"{_display.percent(self.confidence_level)} joint region for the class fractions"
+
+    def _details(self) -> dict[str, object]:
+        return {
             "direction": self.direction,
-            "thresholds": ", ".join(map(str, self.thresholds)),
+            "thresholds": ", ".join(self._written),
             "method": self.method,
         }
-        for label, *values in zip(self.order, self.estimate, self.low, self.high, strict=True):
-            fields[f"{label} called rightly"] = "{} ({} to {})".format(
-                *map(_display.number, values)
-            )
-        if self.n_dropped:
-            fields["cases dropped"] = self.n_dropped
-        title = f"{_display.percent(self.confidence_level)} joint region for the class fractions"
-        return _display.report(title, fields, self.notes)
+
+    def _table(self) -> list[list[str]]:
+        fractions = [
+            "{} ({} to {})".format(*map(_display.number, values))
+            for values in zip(self.estimate, self.low, self.high, strict=True)
+        ]
+        return rule_table(self.order, self._conditions(), fractions)
+
+    def _conditions(self, *, symbols: bool = False) -> list[str]:
+        return describe_rule(self._written, self.direction, self.on_threshold, symbols=symbols)
+
+    @property
+    def _written(self) -> Sequence[str]:
+        return self._texts or list(map(_display.score, self.thresholds))
 
 
 def operating_region(
@@ -111,6 +120,7 @@ def operating_region(
     counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     cluster: ArrayLike | None = None,
+    on_threshold: OnThreshold = None,
     confidence_level: float = 0.95,
 ) -> OperatingRegion:
     """Find limits that hold for the true fractions of all K classes at once.
@@ -124,6 +134,9 @@ def operating_region(
     thresholds : array_like of shape (K - 1,)
         As in `ROCSurface.operating_point`. They must be chosen without these data: thresholds
         tuned on them, as by `cutpoints`, flatter the fractions.
+    on_threshold : {"lower", "higher"}, optional
+        The class for a case that sits on a threshold. For an increasing marker, "higher" reads a
+        threshold of 4 as "4 or more". By default it is the lower class.
     confidence_level : float
 
     Returns
@@ -134,12 +147,23 @@ def operating_region(
     -----
     DegenerateDataWarning
         If a class has few clusters, or a few cases carry most of its weight.
+    ThresholdWarning
+        If cases sit on a threshold and ``on_threshold`` is not given, or if they miss it by
+        rounding alone.
 
     Examples
     --------
     >>> scores = np.arange(90)
-    >>> operating_region(scores // 30, scores, [29, 59]).low.round(3)
-    array([0.853, 0.853, 0.853])
+    >>> operating_region(scores // 30, scores, [30, 60], on_threshold="higher")
+    95% joint region for the class fractions
+      classes     0 (n = 30) < 1 (n = 30) < 2 (n = 30)
+      direction   increasing
+      thresholds  30, 60
+      method      Clopper-Pearson
+      class       called when        true class fraction
+      0            score < 30  1.0000 (0.8530 to 1.0000)
+      1      30 <= score < 60  1.0000 (0.8530 to 1.0000)
+      2           score >= 60  1.0000 (0.8530 to 1.0000)
     """
     level = check_proportion("confidence_level", confidence_level)
     sample = as_sample(
@@ -153,8 +177,10 @@ def operating_region(
         cluster=cluster,
     )
     cases, n_classes = sample.cases, len(sample.cases.order)
-    calls = np.searchsorted(threshold_keys(thresholds, sample.scale, n_classes), sample.keys)
-    design = design_of(cases)
+    rule = ThresholdRule.given(
+        thresholds, on_threshold, sample.scale, n_classes, ScoreTable.of_cases(sample)
+    )
+    calls, design = rule.classify(sample.keys), design_of(cases)
     # Sidak's split needs independent classes; clusters may span them, so they get Bonferroni's.
     miss = -np.expm1(np.log(level) / n_classes) if cluster is None else (1 - level) / n_classes
     estimate, low, high = np.transpose(
@@ -163,25 +189,22 @@ def operating_region(
             for k, rows in enumerate(cases.rows_by_class)
         ]
     )
-    scarcity = design.scarcity(cases.order)
-    notes = (
-        [Note("few_units", f"{scarcity}, so the limits are rough.", DegenerateDataWarning)]
-        if scarcity
-        else []
-    )
+    notes = list(rule.notes)
+    if scarcity := design.scarcity(cases.order):
+        finding = f"{scarcity}, so the limits are rough."
+        notes.append(Note("few_units", finding, DegenerateDataWarning))
     announce(notes)
     return OperatingRegion(
         estimate=estimate,
         low=low,
         high=high,
         thresholds=tuple(map(plain, np.asarray(thresholds, dtype=object).flat)),
+        on_threshold=rule.on_threshold,
+        _texts=rule.texts,
         confidence_level=level,
         method="Clopper-Pearson" if sample_weight is None and cluster is None else "Korn-Graubard",
-        order=cases.order,
         direction=sample.scale.direction,
-        class_counts=cases.class_counts,
-        n_dropped=cases.n_dropped,
-        notes=Notes(notes),
+        **cases.record(*notes),
     )
 
 
@@ -192,13 +215,12 @@ def _fraction_with_limits(is_right: Any, design: Design, tail: float) -> tuple[f
     fraction = right / (right + wrong)
     size = design.effective_units[0]
     if not design.is_simple and design.n_units[0] > 1 and 0 < fraction < 1:
-        spread = design.uncertainty([is_right - fraction])
-        n_cases = design.effective_cases[0]
-        if (
-            spread.standard_error > 1e-12
-        ):  # Else the units are all alike, and show no design effect.
-            penalty = stdtrit(max(n_cases - 1, 1), tail) / stdtrit(spread.degrees_of_freedom, tail)
-            worth = min(fraction * (1 - fraction) / spread.standard_error**2, n_cases) * penalty**2
+        uncertainty = design.uncertainty([is_right - fraction])
+        error, n_cases = uncertainty.standard_error, design.effective_cases[0]
+        if error > 1e-12:  # Else the units are all alike, and show no design effect.
+            of_cases = stdtrit(max(n_cases - 1, 1), tail)
+            penalty = of_cases / stdtrit(uncertainty.degrees_of_freedom, tail)
+            worth = min(fraction * (1 - fraction) / error**2, n_cases) * penalty**2
             size = max(worth, 1)
     hits, misses = size * fraction, size * (1 - fraction)
     low = betaincinv(hits, misses + 1, tail) if hits else 0.0

@@ -12,7 +12,7 @@ from ordinalstats._typing import Floats, Mask
 from ordinalstats.errors import AccuracyWarning
 from ordinalstats.models._numerics import panels
 from ordinalstats.models._numerics.quadrature import Tails, integrate, mass_between
-from ordinalstats.roc._api import Approximation, ScoreLaws
+from ordinalstats.roc._api import Approximation, ScoreLaws, rate_rounding
 
 _PATH_STEP = 1 / 400
 
@@ -118,12 +118,13 @@ class ContinuousLaws(ScoreLaws):
     def _locate(self, by: Floats, rates: Floats, *, upper: bool, largest: bool) -> "_Bracket":
         """Close in on the point where the tail of mixture ``by`` holds each rate."""
         below, above = (1 - rates, rates) if upper else (rates, 1 - rates)
+        rounding = rate_rounding(rates)
 
         def excess(tails: Floats) -> Floats:
             return np.where(below <= 0.5, by @ tails[0] - below, above - by @ tails[1])
 
         def is_past(tails: Floats) -> Mask:
-            return excess(tails) >= 0 if upper == largest else excess(tails) > 0
+            return excess(tails) >= -rounding if upper == largest else excess(tails) > rounding
 
         # A copy of -inf with nothing below it comes first, as -inf itself may be an atom.
         keys, tails = self._grid
@@ -210,6 +211,10 @@ class Rescaled(ScoreLaws):
     def cdf(self, keys: Floats) -> Floats:
         """Return each class's mass at or below the keys."""
         return self.inner.cdf(self.backward(keys))
+
+    def mass_below(self, keys: Floats) -> Floats:
+        """Step below the keys on the inner scale, as the map could round that step away."""
+        return self.inner.mass_below(self.backward(keys))
 
     def path(self) -> tuple[Floats, Floats]:
         """Return the inner path with its keys mapped."""
