@@ -124,9 +124,8 @@ def report(
         click.echo(found.to_json())
     else:
         print_summaries([marker.summary for marker in found._markers], wants_json=False)
-    click.echo(
-        f"Wrote {output}" + f" and {len(files) - 1} files in {export}" * bool(export), err=True
-    )
+    exported = f" and {len(files) - 1} files in {export}" if export else ""
+    click.echo(f"Wrote {output}{exported}", err=True)
 
 
 @main.command()

@@ -2,6 +2,7 @@
 
 from ordinalstats.inference.comparisons._compare import compare, compare_independent
 from ordinalstats.inference.comparisons._comparison import Comparison
+from ordinalstats.inference.comparisons._difference import DifferenceLimits, LimitCurve
 from ordinalstats.inference.comparisons._joint import JointUncertainty
 from ordinalstats.inference.comparisons._tests import (
     build_comparison,
@@ -42,10 +43,12 @@ __all__ = [
     "CutpointBootstrap",
     "Cutpoints",
     "DefaultLimits",
+    "DifferenceLimits",
     "Estimate",
     "Influence",
     "Interval",
     "JointUncertainty",
+    "LimitCurve",
     "Limits",
     "Linearised",
     "MLRTest",

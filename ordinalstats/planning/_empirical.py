@@ -142,6 +142,18 @@ def _tuple_variance(markers: Sequence[_Marker], weights: Sequence[Floats]) -> fl
     return float(np.var(credits[0] - credits[1]))
 
 
+def _class_variances(terms: Sequence[Floats], weights: Sequence[Floats]) -> Floats:
+    return np.array([(t - t @ w) ** 2 @ w for t, w in zip(terms, weights, strict=True)])
+
+
+def _forecast(marker: _Marker, weights: Sequence[Floats], corrections: Floats) -> Empirical:
+    pairs = zip(marker.placements, weights, strict=True)
+    laws = [np.array([np.sort(t), w[t.argsort()].cumsum()]) for t, w in pairs]
+    variances = corrections * _class_variances(marker.placements, weights)
+    is_flat = np.sqrt(variances.max()) <= 1e-10 * marker.value
+    return Empirical(min(marker.value, 1.0), 0 * variances if is_flat else variances, laws)
+
+
 def _plan(
     markers: Sequence[_Marker],
     weights: Sequence[Floats],
@@ -152,8 +164,8 @@ def _plan(
     terms = first.placements
     if paired:
         terms = [a - b for a, b in zip(terms, markers[1].placements, strict=True)]
-    pairs = list(zip(terms, weights, strict=True))
-    variances = corrections * np.array([(t - t @ w) ** 2 @ w for t, w in pairs])
+    variances = corrections * _class_variances(terms, weights)
+    alone = [_forecast(marker, weights, corrections) for marker in markers]
     if np.sqrt(variances.max()) <= 1e-10 * first.value:
         raise DegenerateDataError(
             "The estimate shows no variance to plan from: the classes are perfectly separated, "
@@ -162,20 +174,19 @@ def _plan(
     if paired:
         return Plan(
             quantity="difference of two paired empirical VUS",
-            method="wald",
+            method="auto",
             null=0.0,
             **record,
             _forecast=Paired(
-                first.value - markers[1].value, variances, _tuple_variance(markers, weights)
+                first.value - markers[1].value, variances, _tuple_variance(markers, weights), alone
             ),
             _range=(-1, 1),
         )
-    laws = [np.array([np.sort(t), w[t.argsort()].cumsum()]) for t, w in pairs]
     return Plan(
         quantity="empirical VUS",
         method="auto",
         null=1 / factorial(len(weights)),
         **record,
-        _forecast=Empirical(first.value, variances, laws),
+        _forecast=alone[0],
         _range=(0, 1),
     )

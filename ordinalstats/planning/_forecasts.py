@@ -10,6 +10,8 @@ from scipy import optimize, special
 
 from ordinalstats._typing import Floats
 from ordinalstats.inference._api import (
+    DifferenceLimits,
+    LimitCurve,
     Limits,
     ProportionLimits,
     Uncertainty,
@@ -60,22 +62,36 @@ class Wald(Forecast):
 
 @dataclass(frozen=True, eq=False)
 class Paired(Forecast):
-    """The Wald interval of a difference of two empirical VUS.
+    """The default interval of a difference of two empirical VUS, as it is at their true values.
 
     For similar markers the single classes explain little of one tuple's variance. The rest is
     charged to neighbouring pairs, which the placement standard error counts twice.
     """
 
     tuple_variance: float
+    markers: Sequence["Empirical"]
 
     def width(self, sizes: Floats, z: float) -> float:
         """Return the width."""
-        return 2 * z * self._error(sizes, 2)
+        return float(self._margins(sizes, z).sum())
 
     def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
         """Return the power on one side."""
-        surplus = side * (self.value - null) - z * self._error(sizes, 2)
+        surplus = side * (self.value - null) - self._margins(sizes, z)[int(side < 0)]
         return float(special.ndtr(surplus / self._error(sizes, 1)))
+
+    def _margins(self, sizes: Floats, z: float) -> Floats:
+        """Return how far the interval reaches down and up."""
+        first, second = (marker.limits(sizes, marker.value) for marker in self.markers)
+        a, b = first.uncertainty.standard_error, second.uncertainty.standard_error
+        correlation = (
+            np.clip((a * a + b * b - self._error(sizes, 2) ** 2) / (2 * a * b), -1, 1)
+            if a * b
+            else 0.0
+        )
+        curves = LimitCurve(first), LimitCurve(second)
+        limits = DifferenceLimits(*curves, correlation, self.degrees_of_freedom(sizes))(z)
+        return np.abs(np.array(limits) - self.value)
 
     def _error(self, sizes: Floats, times: int) -> float:
         left = max(self.tuple_variance - self.class_variances.sum(), 0)
@@ -126,15 +142,17 @@ class Empirical(Probit):
     def width(self, sizes: Floats, z: float) -> float:
         """Average the width over the law of the estimate."""
         estimates = np.clip(special.betaincinv(*self._shapes(sizes), _QUANTILES), _EDGE, 1 - _EDGE)
-        return float(np.diff([self._limits(sizes, z, e) for e in estimates]).mean())
+        return float(np.diff([self.limits(sizes, e)(z) for e in estimates]).mean())
 
     def exclusion(self, sizes: Floats, z: float, null: float, side: int) -> float:
         """Return the power on one side."""
         law = partial(special.betainc, *self._shapes(sizes))
-        return _exclusion_through_limits(partial(self._limits, sizes, z), law, null, side)
+        return _exclusion_through_limits(lambda e: self.limits(sizes, e)(z), law, null, side)
 
     def error_at(self, estimate: float, sizes: Floats) -> float:
         """Return the placement standard error, which counts the pairs' variance twice."""
+        if not self.class_variances.any():  # One marker of a pair may be perfect, or constant.
+            return 0.0
         excess = 2 * self._pair_variance(sizes) / self.standard_error(sizes) ** 2
         return super().error_at(estimate, sizes) * (1 + excess) ** 0.5
 
@@ -151,12 +169,13 @@ class Empirical(Probit):
         total = max(self.value * (1 - self.value) / variance - 1, 0.01)
         return self.value * total, (1 - self.value) * total
 
-    def _limits(self, sizes: Floats, z: float, estimate: float) -> Limits:
+    def limits(self, sizes: Floats, estimate: float) -> ProportionLimits:
+        """Return the default interval that would go with an estimate."""
         n_classes, tops = len(sizes), np.ones(len(sizes))
         if n_classes > 2:  # The best placement that a sample of this size typically shows.
             pairs = zip(self.placements, sizes, strict=True)
             tops = np.array([np.interp(n / (n + 1), mass, values) for (values, mass), n in pairs])
-        limits = ProportionLimits(
+        return ProportionLimits(
             estimate=estimate,
             uncertainty=Uncertainty(
                 standard_error=self.error_at(estimate, sizes),
@@ -165,9 +184,10 @@ class Empirical(Probit):
             ),
             is_product=n_classes > 2,
             largest_loss=np.full(n_classes, estimate),
-            largest_gain=np.maximum(tops - self.value, 0) * (1 - estimate) / (1 - self.value),
+            largest_gain=np.maximum(tops - self.value, 0)
+            * (1 - estimate)
+            / max(1 - self.value, _EDGE),
         )
-        return limits(z)
 
 
 def _exclusion_through_limits(

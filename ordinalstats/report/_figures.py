@@ -97,7 +97,7 @@ def rotatable(marker: MarkerFindings, *, with_library: bool) -> str:
             )
         )
     first, middle, last = (
-        escape(f"{label} called rightly", quote=False) for label in marker.surface.order
+        escape(f"true fraction of {label}", quote=False) for label in marker.surface.order
     )
     scene = {
         "xaxis_title": first,

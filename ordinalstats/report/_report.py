@@ -19,6 +19,7 @@ from ordinalstats._inputs import (
     preview,
 )
 from ordinalstats._notes import Note, note_of
+from ordinalstats._results import Printable, Printout
 from ordinalstats._typing import Order
 from ordinalstats.errors import InputError
 from ordinalstats.inference._api import Comparison, require_enough_resamples
@@ -41,7 +42,7 @@ FIGURE_FORMATS = ("svg", "pdf", "png")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Report:
+class Report(Printable):
     """The results of `analyse`. Files are written whole or not at all.
 
     Examples
@@ -152,12 +153,12 @@ class Report:
         write_files(files, None)
         return list(files)
 
-    def __repr__(self) -> str:
+    def _printout(self) -> Printout:
         volumes = {
             m.summary.name: f"VUS {_display.number(m.summary.result.estimate)}"
             for m in self._markers
         }
-        return _display.report(f"{self._title} (write it with write_html)", volumes)
+        return Printout(f"{self._title} (write it with write_html)", volumes)
 
     @property
     def _level(self) -> float:

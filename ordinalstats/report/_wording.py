@@ -25,13 +25,13 @@ def diagnosis(test: MLRTest) -> str:
     """Say what the test of likelihood-ratio order found."""
     p = _display.pvalue(test.pvalue)
     p = f"p {p[0]} {p[1:]}" if p.startswith("<") else f"p = {p}"
-    if test.pvalue > 0.05 or test.pair is None or test.score_range is None:
+    if not _display.is_significant(test.pvalue) or test.pair is None or test._written_range is None:
         return (
             "Nothing here contradicts that a more extreme score always points to a later class "
             f"({p}). "
             "That is not proof: small studies miss departures in the tails."
         )
-    (lower, upper), (start, stop) = test.pair, map(_display.score, test.score_range)
+    (lower, upper), (start, stop) = test.pair, test._written_range
     return (
         f"A more extreme score does not always point to a later class ({p}): between {start} and "
         f"{stop}, the share of {upper} against {lower} moves the wrong way. The VUS stands, but a "
@@ -53,6 +53,7 @@ def methods(
         _display.percent(confidence_level),
         "by cluster" if "cluster" in data.design else "within classes",
     )
+    kinds = "Wilson, Jeffreys and logit" if n_classes > 2 else "Wilson and Jeffreys"
     sentences = [
         "Ranking was measured by the volume under the ROC surface (VUS; Clémençon, Robbiano and "
         "Vayatis, 2013): the probability that one case from each class is scored in class order, "
@@ -64,7 +65,7 @@ def methods(
             for key, name in data.design_names.items()
         ),
         f"Standard errors come from placement values. The {level} intervals are the outermost of "
-        f"Wilson, Jeffreys{' and logit' * (n_classes > 2)} limits at the matching effective "
+        f"{kinds} limits at the matching effective "
         "sample size, with Welch's degrees of freedom and an allowance for cases that the sample "
         "may have missed; two-sided p-values against chance invert them, and are not adjusted "
         "for the number of markers.",
@@ -89,7 +90,7 @@ def methods(
         sentences.append(
             "The markers were combined by proportional-odds logistic regression, assessed by "
             "twice-repeated stratified five-fold cross-validation"
-            + " that kept clusters whole" * ("cluster" in data.design)
+            + (" that kept clusters whole" if "cluster" in data.design else "")
             + "."
         )
     software = ", ".join(f"{name} {number}" for name, number in versions().items())

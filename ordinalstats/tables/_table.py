@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ordinalstats import _display
 from ordinalstats._inputs import check_order, preview
+from ordinalstats._results import Printable, Printout
 from ordinalstats.errors import InputError
 from ordinalstats.tables._column import Cells
 from ordinalstats.tables._grid import Grid, fold, tidy
 from ordinalstats.tables._numbers import MISSING, stray_code
 
 
-class Table:
+class Table(Printable):
     r"""What `read_table` returns. Its columns are pandas Series indexed by row number in the file.
 
     Names match whatever their letter case. Where several columns share a name, ``"name#2"`` is
@@ -113,10 +113,9 @@ class Table:
     def __len__(self) -> int:
         return len(self._grid.cells)
 
-    def __repr__(self) -> str:
-        return _display.report(
-            f"Table of {len(self)} rows", {"columns": ", ".join(self.columns)}, self.notes
-        )
+    def _printout(self) -> Printout:
+        columns = {"columns": ", ".join(self.columns)}
+        return Printout(f"Table of {len(self)} rows", columns, notes=self.notes)
 
     def _note_oddities(self, numbers: pd.Series, value_labels: Mapping[Any, str]) -> None:
         """Point out values that may be no measurements."""

@@ -27,6 +27,7 @@ from ordinalstats.trinormal._volume import normal_density
 
 Functional = Callable[[Floats], tuple[float, Floats]]
 _RESOLUTION = 1e-12
+_HARMLESS_BIAS = 0.25  # Standard errors. It costs a 95% interval less than a point of coverage.
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,8 @@ class ProbitLimits(DefaultLimits):
             return low * maximum, high * maximum
         error = self.uncertainty.standard_error / maximum
         low, high = probit_limits(share, error, self.degrees_of_freedom, z)
-        lift = self.shortfall * error / normal_density(special.ndtri(share))
+        excess = np.sqrt(max(self.shortfall**2 - _HARMLESS_BIAS**2, 0))
+        lift = excess * error / normal_density(special.ndtri(share))
         return low * maximum, special.ndtr(special.ndtri(high) + lift) * maximum
 
 
