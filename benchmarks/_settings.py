@@ -1,5 +1,6 @@
 """Exact models with a chosen VUS, and running simulations on them."""
 
+import sys
 import warnings
 
 import numpy as np
@@ -60,7 +61,9 @@ def simulate(job, settings):
 def _quietly(job, setting, seed):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", OrdinalStatsWarning)
-        return job(*setting, np.random.default_rng([2013, seed]))
+        found = job(*setting, np.random.default_rng([2013, seed]))
+    print(f"Setting {seed}:", *setting, found, file=sys.stderr, flush=True)  # These runs are long.
+    return found
 
 
 def normal_surface(n_classes, step):

@@ -26,7 +26,16 @@ REGULAR = [
     (Independent((60,) * 3), (1.2, 0.8), 0, "independent samples"),
     (Independent((60,) * 3), (1.2, 1, 1, 0.85), 0.5, ""),
 ]
-HARD_POWER = [(THIRTY, (4, 2.3), 0.5, ""), (TEN, (1, 0), 0, ""), (UNEVEN, (2.5, 0.5), 0, "")]
+SIMILAR = [
+    (Independent((100, 100)), (1.08, 1), 0.99, ""),
+    (Independent((100, 100)), (1.12, 1), 0.98, ""),
+]
+HARD_POWER = [
+    *SIMILAR,
+    (THIRTY, (4, 2.3), 0.5, ""),
+    (TEN, (1, 0), 0, ""),
+    (UNEVEN, (2.5, 0.5), 0, ""),
+]
 
 
 def crossed(designs, steps, correlations, variants=("",)):
@@ -39,12 +48,13 @@ GROUPS = {
     "Equal markers, 10 to 60 a class": crossed(
         [Independent((n,) * 3) for n in (10, 20, 60)], EQUAL, [0, 0.9]
     ),
+    "Nearly the same markers": SIMILAR,
     "Tied scores": crossed([THIRTY], [(1, 1), (3, 2)], [0.5, 0.9], ["tied"]),
     "VUS near 1": crossed(
         [THIRTY, Independent((200,) * 3)], [(4, 3), (4, 2.3), (4, 4)], [0, 0.5, 0.9]
     ),
     "Outliers in one marker": crossed(
-        [THIRTY, Independent((100,) * 3)], [(1, 1), (2.5, 5)], [0, 0.95], ["outliers"]
+        [THIRTY, Independent((100,) * 3)], [(1, 1), (2.5, 5)], [0, 0.95, 0.999], ["outliers"]
     ),
     "Classes of 5, 500, 20": crossed([UNEVEN], [*EQUAL, (2.5, 0.5), (4, 3)], [0, 0.9]),
     "Ten classes of 20": crossed([TEN], [(0, 0), (1, 1), (1, 0), (1, 0.5), (4, 3)], [0, 0.8]),
@@ -98,7 +108,7 @@ def run(design, steps, correlation, variant, rng):
             results = [ost.compare_independent(alone, method=m) for m in ("auto", "t")]
         else:
             results = [ost.compare(y, markers, method=m, **options) for m in ("auto", "normal")]
-        pairs = [(r.pairs["low"][0], r.pairs["high"][0], r.pvalue) for r in results]
+        pairs = [(r.pairs["low"].array[0], r.pairs["high"].array[0], r.pvalue) for r in results]
         return [
             figure
             for low, high, pvalue in pairs

@@ -124,6 +124,8 @@ def differences(rng):
         ((5, 500, 20), (2.5, 1), 0.5),
         ((20,) * 10, (1, 0), 0.0),
         ((20,) * 10, (3, 2), 0.9),
+        ((20,) * 10, (1.03, 1), 0.99),
+        ((10,) * 20, (2, 1), 0.5),
     ]:
         design, outcomes = Independent(sizes), []
         truths = [normal_surface(len(sizes), gap).vus for gap in gaps]

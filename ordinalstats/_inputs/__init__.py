@@ -12,6 +12,7 @@ from ordinalstats._inputs.labels import (
     factorize,
 )
 from ordinalstats._inputs.markers import Directions, as_marker_samples
+from ordinalstats._inputs.missing import missing_by_class_note
 from ordinalstats._inputs.options import (
     as_finite,
     as_floats,
@@ -66,6 +67,7 @@ __all__ = [
     "encode_labels",
     "encode_scores",
     "factorize",
+    "missing_by_class_note",
     "named_columns",
     "plain",
     "preview",

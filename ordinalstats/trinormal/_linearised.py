@@ -71,11 +71,13 @@ class NormalTheory(VarianceModel):
         return [(*a, *b) for a in left for b in right]
 
 
-def probit_limits(share: float, error: float, degrees_of_freedom: float, z: Any) -> Limits:
+def probit_limits(
+    share: float, error: float, degrees_of_freedom: float, z: Any, lift: float = 0.0
+) -> Limits:
     """Return Student limits on the probit scale, where a normal model's VUS is nearly linear."""
     centre = special.ndtri(share)
-    reach = student_quantile(z, degrees_of_freedom) * error / normal_density(centre)
-    return special.ndtr(centre - reach), special.ndtr(centre + reach)
+    t, slope = student_quantile(z, degrees_of_freedom), error / normal_density(centre)
+    return special.ndtr(centre - t * slope), special.ndtr(centre + (t + lift) * slope)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -102,8 +104,20 @@ class ProbitLimits(DefaultLimits):
         sizes = self.uncertainty.effective_sizes
         return float((1 - 2 / len(sizes)) * np.sqrt((0.5 / (sizes - 1)).sum()))
 
+    @property
+    def lift(self) -> float:
+        """Return the part of the `shortfall` that would cost coverage."""
+        return 0.0 if self.is_extreme else max(self.shortfall**2 - _HARMLESS_BIAS**2, 0) ** 0.5
+
     def __call__(self, z: Any) -> Limits:
         """Return the limits whose tails are those of the normal quantile z."""
+        return self._limits(z, self.lift)
+
+    def without_lift(self, z: Any) -> Limits:
+        """Return the limits that would hold if the estimate had no bias."""
+        return self._limits(z, 0.0)
+
+    def _limits(self, z: Any, lift: float) -> Limits:
         share, maximum = self.estimate / self.maximum, self.maximum
         if self.is_extreme:
             # The exact binomial limit for as many successes as there are disjoint tuples of cases.
@@ -111,10 +125,8 @@ class ProbitLimits(DefaultLimits):
             low, high = (bound, 1 + 0 * z) if share > 0.5 else (0 * z, 1 - bound)
             return low * maximum, high * maximum
         error = self.uncertainty.standard_error / maximum
-        low, high = probit_limits(share, error, self.degrees_of_freedom, z)
-        excess = np.sqrt(max(self.shortfall**2 - _HARMLESS_BIAS**2, 0))
-        lift = excess * error / normal_density(special.ndtri(share))
-        return low * maximum, special.ndtr(special.ndtri(high) + lift) * maximum
+        low, high = probit_limits(share, error, self.degrees_of_freedom, z, lift)
+        return low * maximum, high * maximum
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -151,7 +163,7 @@ class NormalVolume(Linearised):
     def among(self, theory: NormalTheory, position: int) -> Self:
         """Return it as a function of several markers' parameters, for a paired comparison."""
         # A variance that is all but 0 at the end of the range must not pass for precision.
-        gradient = 0 * self.influence[0] if self.limits.is_extreme else self.influence[0]
+        gradient = 0 * self.influence[0] if self.is_degenerate else self.influence[0]
         influence = [
             gradient if i == position else 0 * gradient for i in range(len(theory.markers))
         ]

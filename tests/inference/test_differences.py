@@ -100,3 +100,46 @@ def test_any_estimates_of_one_quantity_can_be_compared():
     assert first_pair(ost.compare_independent(parts)).low > 0
     with pytest.raises(ost.errors.InputError, match="differ in their measure"):
         ost.compare_independent({**parts, "other": results["ranks"].partial_vus(0.2, 0.2000001)})
+
+
+U = np.random.default_rng(0).normal(size=200)
+
+
+def test_a_copy_of_a_marker_adds_no_evidence():
+    y = np.repeat([0, 1], 100)
+    two = ost.compare(y, {"a": U + y, "b": U + 1.05 * y})
+    assert two.pvalue > 0.2
+    assert two.notes.codes == ("difference_within_unseen",)
+    assert ost.compare(y, {"a": U + y, "b": U + 1.05 * y, "c": U + y}).pvalue == approx(two.pvalue)
+
+
+@pytest.mark.parametrize("method", ["auto", "t"])
+def test_two_perfect_estimates_do_not_differ_by_rounding(method):
+    y = np.repeat([0, 1, 2], 30)
+    for step in range(19, 25):
+        results = {"ranks": ost.vus(y, y), "normal": ost.trinormal.fit(y, U[:90] + step * y)}
+        assert ost.compare_independent(results, method=method).pvalue == 1
+
+
+def test_a_perfect_partial_volume_equals_its_maximum_as_typed():
+    y = np.repeat([0, 1, 2], 30)
+    assert ost.vus(y, y).partial_vus(0.3, 0.3).pvalue_against(0.49) == 1
+    assert ost.trinormal.fit(y, U[:90] + 30 * y).partial_vus(0.9, 0.9).pvalue_against(0.01) == 1
+
+
+def test_the_normal_models_bias_cancels_between_similar_markers():
+    y = np.repeat(range(10), 20)
+    assert ost.trinormal.compare(y, {"a": U + y, "b": U + 1.02 * y}).pvalue < 0.001
+
+
+def test_an_auc_is_the_vus_of_two_classes():
+    y, scores = markers((40, 40), (1, 1))
+    results = {"ranks": ost.vus(y, scores[0]).auc(0, 1), "normal": ost.trinormal.fit(y, scores[1])}
+    assert ost.compare_independent(results).pvalue > 0.05
+
+
+def test_tiny_volumes_keep_the_digits_of_their_errors():
+    y, scores = markers((200,) * 100, (0, 0), correlation=0)
+    auto, wald = (first_pair(ost.compare(y, scores, method=m)) for m in ("auto", "normal"))
+    assert 0 < wald.standard_error < 1e-150
+    assert auto.standard_error / wald.standard_error == approx(1)

@@ -13,6 +13,8 @@ def test_alzheimer_study_lacks_its_severe_cases(shared):
     result = ost.vus(study["group"], study["FACTOR1"], **options)
     assert result.dropped_by_class == {"D-": 0, "D0": 1, "D+": 8}
     assert "8 of 29 in class 'D+', against 0 of 45 in class 'D-'" in result.notes[0]
+    assert result.auc("D0", "D+").notes.codes == ("missing_by_class",)
+    assert not result.auc("D-", "D0").notes
 
 
 def test_dropped_cases_are_counted_by_class():

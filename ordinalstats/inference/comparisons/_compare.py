@@ -120,7 +120,8 @@ def compare(
     joint = JointUncertainty.paired(list(fits.values()))
     if method == "bootstrap":
         options: dict[str, Any] = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
-        joint = replace(joint, covariance=_resampled_covariance(list(fits.values()), **options))
+        covariance = _resampled_covariance(list(fits.values()), joint.unit, **options)
+        joint = replace(joint, covariance=covariance)
     return build_comparison(
         fits,
         joint,
@@ -201,11 +202,11 @@ def compare_independent(
     )
 
 
-def _resampled_covariance(fits: Sequence[Linearised], **options: Any) -> Floats:
+def _resampled_covariance(fits: Sequence[Linearised], unit: float, **options: Any) -> Floats:
     ways = [fit.for_bootstrap() for fit in fits]  # Paired markers keep their rows, so none merge.
     job = partial(_side_by_side, [way.values for way in ways])
-    covariance = np.cov(bootstrap(ways[0].design, job, **options).T)
-    varies = np.diag(covariance) > 1e-26 * np.square([fit.value for fit in fits])
+    covariance = np.cov(bootstrap(ways[0].design, job, **options).T / unit)
+    varies = np.diag(covariance) > 1e-26 * np.square([fit.value / unit for fit in fits])
     return covariance * np.outer(varies, varies)  # Else rounding would pass for a variance.
 
 

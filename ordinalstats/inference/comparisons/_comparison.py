@@ -24,7 +24,8 @@ class Comparison(Result):
         Of the estimates.
     statistic, pvalue : float
         The omnibus test that all are equal. With two markers it is the test of their
-        difference, and follows `alternative`.
+        difference, and follows `alternative`. With more, the default p-value is never below the
+        least of the pairs' two-sided ones.
     pairs : pandas.DataFrame
         For each pair: first, second, difference (first less second), standard_error, low, high,
         statistic, pvalue and adjusted_pvalue. The intervals are two-sided and not adjusted. With

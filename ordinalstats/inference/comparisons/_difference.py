@@ -31,8 +31,11 @@ class LimitCurve:
     """One estimate's limits at all levels, tabulated once to serve all its pairs."""
 
     def __init__(self, limits: DefaultLimits) -> None:
-        self.estimate, self.maximum = limits.estimate, limits.maximum
-        reach, (low, high) = student_quantile(_Z, limits.degrees_of_freedom), limits(_Z)
+        self.estimate, self.maximum, self.lift = limits.estimate, limits.maximum, limits.lift
+        reach, (low, high) = (
+            student_quantile(_Z, limits.degrees_of_freedom),
+            limits.without_lift(_Z),
+        )
         self._deviates = np.r_[-reach[::-1], reach]
         self.values = np.r_[np.minimum.accumulate(low)[::-1], np.maximum.accumulate(high)]
         self._unseen = limits.unseen_reach(_Z)
@@ -61,14 +64,22 @@ class DifferenceLimits:
 
     def __call__(self, z: float) -> Limits:
         """Return the limits whose tails are those of the normal quantile z."""
-        a, b = student_quantile(z, self.degrees_of_freedom) * self._ellipse
-        differences = self.first.value_at(a) - self.second.value_at(b)
+        low, high = self.from_variance(z)
         # However alike two markers are in the sample, one can fail on cases that it missed.
         (a_down, a_up), (b_down, b_up) = self.first.unseen_reach(z), self.second.unseen_reach(z)
         difference = self.first.estimate - self.second.estimate
-        low = min(differences.min(), difference - max(a_down, b_up))
-        high = max(differences.max(), difference + max(a_up, b_down))
+        low = min(low, difference - max(a_down, b_up))
+        high = max(high, difference + max(a_up, b_down))
         return float(max(low, -self.second.maximum)), float(min(high, self.first.maximum))
+
+    def from_variance(self, z: float) -> Limits:
+        """Return the limits without the allowance for cases on which one marker alone fails."""
+        a, b = student_quantile(z, self.degrees_of_freedom) * self._ellipse
+        first, second = self.first, self.second
+        if first.lift or second.lift:  # A bias affects both estimates, or neither.
+            a, b = np.append(a, a + first.lift), np.append(b, b + second.lift)
+        differences = first.value_at(a) - second.value_at(b)
+        return differences.min(), differences.max()
 
     def deviate(self) -> float:
         """Return the z at which the interval reaches 0, negative if the second is the greater."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordinalstats._typing import Floats
 from ordinalstats.inference.design._design import welch_degrees_of_freedom
-from ordinalstats.inference.estimates._linearised import Linearised
+from ordinalstats.inference.estimates._linearised import Linearised, influence_unit
 
 ROUNDING = 1e-12
 
@@ -18,7 +18,8 @@ ROUNDING = 1e-12
 class JointUncertainty:
     """The usual covariance and, for each pair in turn, what small samples do to its difference."""
 
-    covariance: Floats
+    covariance: Floats  # In `unit` squared.
+    unit: float
     correlations: Floats  # A matrix, from the corrected standard errors.
     inflation: Floats  # The corrected standard error over the usual one.
     degrees_of_freedom: Floats
@@ -26,8 +27,9 @@ class JointUncertainty:
     @classmethod
     def paired(cls, fits: Sequence[Linearised]) -> Self:
         """Describe estimates whose influences are on the same units."""
-        design, units = fits[0].design, np.array([fit.unit for fit in fits])
-        covariance = np.diag([fit.standard_error**2 for fit in fits])
+        design, unit = fits[0].design, influence_unit(max(fit.value for fit in fits))
+        units = np.array([fit.unit for fit in fits]) / unit
+        covariance = np.diag([(fit.standard_error / unit) ** 2 for fit in fits])
         correlations, inflation, degrees = np.eye(len(fits)), [], []
         for (i, a), (j, b) in combinations(enumerate(fits), 2):
             shared = design.covariance(a.influence, b.influence) * units[i] * units[j]
@@ -40,6 +42,7 @@ class JointUncertainty:
             correlations[i, j] = correlations[j, i] = _correlation(a, b)
         return cls(
             covariance=covariance,
+            unit=unit,
             correlations=correlations,
             inflation=np.array(inflation),
             degrees_of_freedom=np.array(degrees),
@@ -48,15 +51,18 @@ class JointUncertainty:
     @classmethod
     def independent(cls, fits: Sequence[Linearised], standard_errors: Sequence[float]) -> Self:
         """Describe estimates from samples that share no case."""
-        inflation, degrees = [], []
+        unit, inflation, degrees = influence_unit(max(fit.value for fit in fits)), [], []
         for pair in combinations(fits, 2):
-            corrected = np.array([fit.uncertainty.standard_error**2 for fit in pair])
-            usual = sum(fit.standard_error**2 for fit in pair)
+            corrected = np.array([(fit.uncertainty.standard_error / unit) ** 2 for fit in pair])
+            usual = sum((fit.standard_error / unit) ** 2 for fit in pair)
             inflation.append(np.sqrt(corrected.sum() / usual) if usual else 1.0)
             own = np.array([fit.uncertainty.degrees_of_freedom for fit in pair])
             degrees.append(welch_degrees_of_freedom(corrected, own))
+        # A variance that is all but 0 at the end of the range must not pass for precision.
+        errors = np.where([fit.is_degenerate for fit in fits], 0, standard_errors) / unit
         return cls(
-            covariance=np.diag(np.square(standard_errors)),
+            covariance=np.diag(errors**2),
+            unit=unit,
             correlations=np.eye(len(fits)),
             inflation=np.array(inflation),
             degrees_of_freedom=np.array(degrees),
@@ -67,7 +73,7 @@ class JointUncertainty:
         i, j = np.triu_indices(len(self.covariance), 1)
         scale = self.covariance[i, i] + self.covariance[j, j]
         variances = scale - 2 * self.covariance[i, j]
-        return np.sqrt(
+        return self.unit * np.sqrt(
             np.where((variances > ROUNDING * scale) & (self.inflation > 0), variances, 0)
         )
 

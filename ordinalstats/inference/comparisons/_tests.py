@@ -1,15 +1,15 @@
 """Intervals and tests for the differences of any estimates, gathered into a `Comparison`."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from scipy import special
 
-from ordinalstats._inputs import check_choice, check_proportion
+from ordinalstats._inputs import check_choice, check_proportion, preview
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Alternative, Floats
 from ordinalstats.errors import DegenerateDataWarning
@@ -65,38 +65,65 @@ def build_comparison(
 
     check_options(alternative, adjust, confidence_level)
     tests, names = _Tests(list(fits.values()), joint, rule), list(fits)
-    rows, found = [], []
-    for pair, (i, j) in enumerate(combinations(range(len(names)), 2)):
-        row = tests.of_pair(pair, i, j, critical_value(confidence_level), alternative)
-        rows.append({"first": names[i], "second": names[j], **row})
-        if not row["standard_error"]:
-            found.append(_no_variance(names[i], names[j]))
-    table = pd.DataFrame(rows)
-    least_pvalues = table.pop("two_sided").to_numpy() * len(table)
-    table["adjusted_pvalue"] = _adjusted(table["pvalue"].to_numpy(), adjust)
-    if len(table) == 1:
-        statistic, pvalue = table["statistic"][0] ** 2, table["pvalue"][0]
+    z, pairs = critical_value(confidence_level), list(combinations(names, 2))
+    rows = [
+        tests.of_pair(n, i, j, z) for n, (i, j) in enumerate(combinations(range(len(names)), 2))
+    ]
+    pvalues = np.array([pvalue_from(row.deviate, alternative) for row in rows])
+    found = [
+        _no_variance(*pair) for pair, row in zip(pairs, rows, strict=True) if not row.standard_error
+    ]
+    if len(rows) == 1:
+        statistic, pvalue = rows[0].statistic ** 2, pvalues[0]
     else:
+        two_sided = np.array([pvalue_from(row.deviate, "two-sided") for row in rows])
         statistic, pvalue, is_blind = tests.omnibus()
-        # The omnibus statistic cannot see a difference that has no variance.
+        if rule == "auto":  # The pairs allow for unseen cases, and the omnibus statistic cannot.
+            pvalue = max(pvalue, two_sided.min())
+        # Nor can it see a difference that has no variance.
         if found:
-            pvalue = min(pvalue, least_pvalues[table["standard_error"] == 0].min())
+            pvalue = min(
+                pvalue, len(rows) * two_sided[[not row.standard_error for row in rows]].min()
+            )
         elif is_blind:
-            pvalue = min(least_pvalues.min(), 1.0)
+            pvalue = min(len(rows) * two_sided.min(), 1.0)
             found.append(_SINGULAR)
+    if held_back := [pair for pair, row in zip(pairs, rows, strict=True) if row.is_held_back]:
+        found.append(_held_back(held_back))
     announce(found)
+    shown = ("difference", "standard_error", "low", "high", "statistic")
+    table = {
+        "first": [first for first, _ in pairs],
+        "second": [second for _, second in pairs],
+        **{name: np.array([getattr(row, name) for row in rows]) for name in shown},
+        "pvalue": pvalues,
+        "adjusted_pvalue": _adjusted(pvalues, adjust),
+    }
+    labels = pd.Index(names)
     return Comparison(
-        estimates=pd.Series(tests.values, index=names),
-        covariance=pd.DataFrame(joint.covariance, index=names, columns=names),
+        estimates=pd.Series(tests.values, index=labels),
+        covariance=pd.DataFrame(
+            joint.covariance * joint.unit * joint.unit, index=labels, columns=labels
+        ),
         statistic=float(statistic),
         pvalue=float(pvalue),
-        pairs=table,
+        pairs=pd.DataFrame(table),
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,
         notes=Notes([*records(notes), *found]),
         **record,
     )
+
+
+class _Pair(NamedTuple):
+    difference: float
+    standard_error: float
+    low: float
+    high: float
+    statistic: float
+    deviate: float  # The normal deviate with the same p-value.
+    is_held_back: bool = False  # Whether the allowance for unseen cases alone keeps 0 inside.
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,30 +136,29 @@ class _Tests:
     def values(self) -> Floats:
         return np.array([fit.value for fit in self.fits])
 
-    def of_pair(self, pair: int, i: int, j: int, z: float, side: Alternative) -> dict[str, float]:
-        """Return a row of the table of pairs, and its two-sided p-value."""
+    def of_pair(self, pair: int, i: int, j: int, z: float) -> _Pair:
+        """Test one difference, and find its limits at the normal quantile z."""
         difference, error = self.values[i] - self.values[j], self._errors[pair]
         degrees = self.joint.degrees_of_freedom[pair]
         if self.rule == "auto" or not error:
             correlation = self.joint.correlations[i, j] if error else 0.0
             limits = DifferenceLimits(self._curves[i], self._curves[j], correlation, degrees)
-            (low, high), deviate = limits(z), limits.deviate()
-            statistic = deviate
-        else:
-            statistic, maximum = difference / error, self.fits[i].maximum
-            is_normal = self.rule == "normal"
-            margin = error * (z if is_normal else student_quantile(z, degrees))
-            low, high = max(difference - margin, -maximum), min(difference + margin, maximum)
-            deviate = statistic if is_normal else normal_quantile(statistic, degrees)
-        return {
-            "difference": difference,
-            "standard_error": error,
-            "low": low,
-            "high": high,
-            "statistic": statistic,
-            "pvalue": pvalue_from(deviate, side),
-            "two_sided": pvalue_from(deviate, "two-sided"),
-        }
+            (low, high), (least, most), deviate = (
+                limits(z),
+                limits.from_variance(z),
+                limits.deviate(),
+            )
+            is_held_back = low <= 0 <= high and not least <= 0 <= most
+            return _Pair(difference, error, low, high, deviate, deviate, is_held_back)
+        statistic, maximum, is_normal = (
+            difference / error,
+            self.fits[i].maximum,
+            self.rule == "normal",
+        )
+        margin = error * (z if is_normal else student_quantile(z, degrees))
+        low, high = max(difference - margin, -maximum), min(difference + margin, maximum)
+        deviate = statistic if is_normal else normal_quantile(statistic, degrees)
+        return _Pair(difference, error, low, high, statistic, deviate)
 
     def omnibus(self) -> tuple[float, float, bool]:
         """Return the statistic, its p-value, and whether it overlooks some of the differences."""
@@ -140,15 +166,17 @@ class _Tests:
         covariance = self.joint.covariance * inflation**2
         contrasts = np.diff(np.eye(len(self.fits)), axis=0)
         variances, axes = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
-        differences = contrasts @ self.values @ axes
+        differences = contrasts @ self.values @ axes / self.joint.unit
         varying = variances > ROUNDING * np.trace(covariance)
-        is_blind = bool((np.abs(differences[~varying]) > 1e-9 * self.values.max()).any())
+        is_blind = bool(
+            (np.abs(differences[~varying]) > 1e-9 * self.values.max() / self.joint.unit).any()
+        )
         rank = int(varying.sum())
-        if rank == 0:
-            return 0.0, 1.0, is_blind
         statistic = float((differences[varying] ** 2 / variances[varying]).sum())
         if self.rule == "auto":
             statistic = distance_to_equality(self._curves, self.joint.correlations)
+        if rank == 0:
+            return statistic, 1.0, is_blind
         scarcity = np.mean(1 / self.joint.degrees_of_freedom)
         degrees = 1 / scarcity if scarcity else np.inf
         return statistic, hotelling_pvalue(statistic, rank, degrees), is_blind
@@ -175,10 +203,20 @@ def hotelling_pvalue(statistic: float, rank: int, degrees_of_freedom: float) -> 
 def _no_variance(first: Hashable, second: Hashable) -> Note:
     return Note(
         "difference_without_variance",
-        f"The difference of {first!r} and {second!r} has no variance: they rank the cases alike, "
-        "or each separates or ties them completely. Its interval and p-value come from the "
+        f"The difference of {first!r} and {second!r} has no variance, as when they rank the "
+        "cases alike, or each has an estimate of 0 or 1. Its interval and p-value come from the "
         "markers' own intervals, as if they were independent.",
         DegenerateDataWarning,
+    )
+
+
+def _held_back(pairs: Iterable[tuple[Hashable, Hashable]]) -> Note:
+    return Note(
+        "difference_within_unseen",
+        f"The difference of {preview(pairs, 3)} is large beside its standard error, but a few "
+        "cases of a kind that the sample missed could undo it, so its interval includes 0.",
+        python="If such cases can be ruled out, as with one score and a slight change to it, "
+        'method="t" leaves out this allowance.',
     )
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from ordinalstats import _display
@@ -139,7 +140,10 @@ class Estimate(Result):
         """
         check_choice("alternative", alternative, get_args(Alternative))
         self._require_standard_error()
-        deviate = self._fit.default_limits.deviate(as_rate("null", null))
+        value, maximum = as_rate("null", null), self._fit.maximum
+        if maximum < 1 and isclose(value, maximum, rel_tol=1e-14):  # As 0.49 is to 0.7 * 0.7.
+            value = maximum
+        deviate = self._fit.default_limits.deviate(value)
         return _limits.pvalue_from(deviate, alternative)
 
     def confidence_interval(

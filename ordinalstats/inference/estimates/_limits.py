@@ -100,6 +100,15 @@ class DefaultLimits(ABC):
     def __call__(self, z: Any) -> Limits:
         """Return the limits for one positive z, or for an array of them."""
 
+    @property
+    def lift(self) -> float:
+        """Return by how many standard errors the upper limit is raised, for a downward bias."""
+        return 0.0
+
+    def without_lift(self, z: Any) -> Limits:
+        """Return the limits that would hold if the estimate had no bias."""
+        return self(z)
+
     def unseen_reach(self, z: Any) -> Limits:
         """Return how far down and up the cases that the sample missed could move the estimate."""
         return 0 * z, 0 * z

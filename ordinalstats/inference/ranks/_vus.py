@@ -8,7 +8,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs import Sample, as_rate, as_sample, check_choice, class_positions
+from ordinalstats._inputs import (
+    Sample,
+    as_rate,
+    as_sample,
+    check_choice,
+    class_positions,
+    missing_by_class_note,
+)
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Direction, NanPolicy, Order
 from ordinalstats.errors import DegenerateDataWarning, InputError
@@ -66,13 +73,14 @@ class VUSEstimate(Estimate):
     ) -> Estimate:
         fit, notes = _linearise(statistic, marker, order, self.direction)
         announce(notes)
-        missing = [note for note in records(self.notes) if note.code == "missing_by_class"]
+        record = self._record_of(order)
+        missing = missing_by_class_note(record["class_counts"], record["dropped_by_class"])
         return Estimate._of(
             fit,
             variance="placement",
             direction=self.direction,
-            notes=Notes([*missing, *notes]),
-            **self._record_of(order),
+            notes=Notes([missing, *notes]),
+            **record,
         )
 
 
