@@ -144,6 +144,27 @@ def test_degenerate_data_warn_and_keep_a_width(function, y, x, options, cause):
     assert cause in repr(result)
 
 
+@pytest.mark.parametrize("function", [ost.confidence_region, ost.curve_bands])
+def test_the_data_are_recorded(function):
+    y, x = draw(0)
+    x[:12] = np.nan
+    result = function(y, x, nan_policy="omit", method="finite-sample")
+    assert (result.order, result.class_counts) == ((0, 1, 2), {0: 18, 1: 30, 2: 30})
+    assert (result.n_dropped, result.dropped_by_class[0]) == (12, 12)
+    assert result.notes.codes == ("missing_by_class",)
+    assert "12 of class 0" in result._repr_html_()
+
+
+def test_frame_holds_the_height_and_its_limits():
+    result = region(*draw(0))
+    frame = result.to_frame()
+    assert frame.height.between(frame.low, frame.high).all()
+    row = frame.set_index(["alpha", "gamma"]).loc[0.2, 0.6]
+    assert row.tolist() == [
+        f(0.2, 0.6) for f in (result.surface.height, result.lower, result.upper)
+    ]
+
+
 def test_reversed_scores_warn():
     with pytest.warns(ReversedScoreWarning):
         region(*draw(0, gap=-1))

@@ -1,6 +1,6 @@
 """Confidence bands that hold for several pairwise ROC curves at once."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, pairwise
@@ -9,15 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats import _display
 from ordinalstats._inputs import as_rates, as_sample, check_choice, class_positions
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import InputError
+from ordinalstats.inference.regions._distances import CurveDistance
 from ordinalstats.inference.regions._margins import Margins, Method, comparable_path, find_margins
-from ordinalstats.inference.regions._shifts import curve_shifts, upper_tails
+from ordinalstats.inference.regions._shifts import Curve, curve_shifts, upper_tails
 from ordinalstats.roc._api import ROCSurface, unwrap
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_MOST_PAIRS_PRINTED = 15
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -30,8 +34,10 @@ class CurveBands(Margins):
         The pairs of classes that the bands hold for.
     margins : ndarray of shape (K,)
         How far a curve is shifted each way along each class's rate.
-    surface, confidence_level, method, n_resamples, notes
+    surface, confidence_level, method, n_resamples
         As in `ConfidenceRegion`.
+    order, class_counts, n_dropped, dropped_by_class, notes
+        As in `Estimate`.
 
     Examples
     --------
@@ -86,9 +92,13 @@ class CurveBands(Margins):
         bool
         """
         order = self.surface.order
-        theirs, own = (list(comparable_path(s, order)[:, None]) for s in (surface, self.surface))
-        pairs = [class_positions(order, pair) for pair in self.pairs]
-        return bool(_largest_shift(pairs, theirs, own, self.margins)[0] <= 1 + 1e-9)
+        position = {label: k for k, label in enumerate(order)}
+        pairs = [(position[lower], position[upper]) for lower, upper in self.pairs]
+        theirs, own = (_curves(comparable_path(s, order), pairs) for s in (surface, self.surface))
+        return all(
+            np.max(curve_shifts(first, second, self.margins[i], self.margins[j])) <= 1 + 1e-9
+            for first, second, (i, j) in zip(theirs, own, pairs, strict=True)
+        )
 
     def to_frame(self) -> "pd.DataFrame":
         """Return each curve and its limits at the false positive rates 0, 0.01, ..., 1."""
@@ -110,9 +120,14 @@ class CurveBands(Margins):
         ]
         return pd.concat(frames, ignore_index=True)
 
-    def __repr__(self) -> str:
-        pairs = ", ".join(f"{lower} vs {upper}" for lower, upper in self.pairs)
-        return self._report("simultaneous bands for ROC curves", {"curves": pairs})
+    def _title(self) -> str:
+        return f"{_display.percent(self.confidence_level)} simultaneous bands for ROC curves"
+
+    def _details(self) -> dict[str, object]:
+        pairs = [f"{lower} vs {upper}" for lower, upper in self.pairs]
+        if len(pairs) > _MOST_PAIRS_PRINTED:
+            pairs = [*pairs[:3], "...", f"{pairs[-1]} ({len(pairs)} in all)"]
+        return {**super()._details(), "curves": ", ".join(pairs)}
 
     def _limit(self, pair: Any, false_positive_rate: ArrayLike, side: int) -> Any:
         if not isinstance(pair, tuple | list) or tuple(pair) not in self.pairs:
@@ -179,7 +194,7 @@ def curve_bands(
     chosen = list(combinations(positions, 2) if pairs == "all" else pairwise(positions))
     fields = find_margins(
         sample,
-        partial(_largest_shift, chosen),
+        partial(CurveDistance, pairs=chosen),
         confidence_level=confidence_level,
         method=method,
         n_resamples=n_resamples,
@@ -189,11 +204,9 @@ def curve_bands(
     return CurveBands(pairs=tuple((classes[i], classes[j]) for i, j in chosen), **fields)
 
 
-def _largest_shift(
-    pairs: Sequence[Sequence[int]], first: Sequence[Floats], second: Sequence[Floats], steps: Floats
-) -> Floats:
-    shifts = [
-        curve_shifts(upper_tails(first, i, j), upper_tails(second, i, j), steps[i], steps[j])
-        for i, j in pairs
-    ]
-    return np.max(shifts, axis=(0, 1))
+def _curves(path: Floats, pairs: Sequence[Sequence[int]]) -> Iterator[Curve]:
+    """Trace each pair's ROC curve through the scores at which either of its classes has mass."""
+    rises = [np.append(0, np.flatnonzero(np.diff(cumulative)) + 1) for cumulative in path]
+    for i, j in pairs:
+        at = np.union1d(rises[i], rises[j])
+        yield upper_tails([path[i, at][None], path[j, at][None]], 0, 1)

@@ -1,6 +1,6 @@
 """The margin on each class's rate that makes a region for a surface, or bands for curves."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any, Literal, TypeAlias
@@ -10,7 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from ordinalstats import _display
 from ordinalstats._inputs import Sample, check_choice, check_integer, check_proportion
-from ordinalstats._notes import Note, Notes, announce
+from ordinalstats._notes import Note, announce
+from ordinalstats._results import Result
 from ordinalstats._typing import Floats, Seed
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.design._design import Design, Draw
@@ -25,8 +26,10 @@ from ordinalstats.roc._api import (
 )
 
 Method: TypeAlias = Literal["bootstrap", "smoothed", "finite-sample"]
-# Takes resampled and original distribution functions, and each class's step.
-Distance: TypeAlias = Callable[[Sequence[Floats], Sequence[Floats], Floats], Floats]
+# From a batch of weights on a table's levels to the shift, in steps, that each row needs.
+Distance: TypeAlias = Callable[[Sequence[Floats]], Floats]
+# Makes that for a table and each class's step.
+DistanceFrom: TypeAlias = Callable[[ScoreTable, Floats], Distance]
 
 _CELLS = 512  # For each class, when a large sample is binned for resampling.
 # What a Brownian maximum loses when it is read at that many points alone (Siegmund's constant).
@@ -34,7 +37,7 @@ _LOST_TO_BINNING = 0.5826 / _CELLS**0.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Margins:
+class Margins(Result):
     """What a region for a surface and bands for curves have in common."""
 
     surface: ROCSurface
@@ -42,26 +45,19 @@ class Margins:
     confidence_level: float
     method: str
     n_resamples: int | None
-    notes: tuple[str, ...]
 
-    def _report(self, title: str, extra: Mapping[str, object]) -> str:
+    def _details(self) -> dict[str, object]:
         resamples = f" ({self.n_resamples} resamples)" if self.n_resamples else ""
-        fields = {
-            "classes": _display.counted_chain(self.surface.class_counts or {}),
+        return {
             "direction": self.surface.direction,
             "method": self.method + resamples,
             "margins": ", ".join(map(_display.number, self.margins)),
-            **extra,
         }
-        if self.surface.n_dropped:
-            fields["cases dropped"] = self.surface.n_dropped
-        title = f"{_display.percent(self.confidence_level)} {title}"
-        return _display.report(title, fields, self.notes)
 
 
 def find_margins(
     sample: Sample,
-    distance: Distance,
+    distance_from: DistanceFrom,
     *,
     confidence_level: float,
     method: Method,
@@ -71,10 +67,12 @@ def find_margins(
 ) -> dict[str, Any]:
     """Return the fields of `Margins`, and warn of what is doubtful."""
     level = check_proportion("confidence_level", confidence_level)
-    _check_method(method, sample)
+    check_choice("method", method, ("bootstrap", "smoothed", "finite-sample"))
     table, order = ScoreTable.from_sample(sample), sample.cases.order
     binned = _binned(sample, table)
     marker = TabulatedMarker.from_sample(binned)
+    if method != "bootstrap":
+        marker.design.require_simple(f'method="{method}"', 'Use method="bootstrap".')
     sizes = marker.design.effective_units
     notes: list[Note | None] = []
     if method == "finite-sample":
@@ -85,7 +83,7 @@ def find_margins(
         steps = 1 / np.sqrt(sizes)
         resample = _smoothed_distances if method == "smoothed" else _distances
         distances = resample(
-            marker, distance, steps, n_resamples=n_resamples, rng=rng, n_jobs=n_jobs
+            marker, distance_from, steps, n_resamples=n_resamples, rng=rng, n_jobs=n_jobs
         )
         shift = np.sort(distances)[rank - 1] + _LOST_TO_BINNING * (binned is not sample)
         # A small shift comes from rare overlaps, whose counts are skewed. As in Wilson's interval,
@@ -96,14 +94,15 @@ def find_margins(
         margins = np.maximum(shift / np.sqrt(np.maximum(sizes - 1, 1)) + skew, unseen)
         notes = [_degeneracy(table, marker.design, order)]
     notes.append(reversal_hint(table, sizes, sample.scale.direction))
-    announce(notes)
+    record = sample.cases.record(*notes)
+    announce(record["notes"])
     return {
+        **record,
         "surface": sample_surface(sample, table),
         "margins": np.minimum(margins, 1),
         "confidence_level": level,
         "method": method,
         "n_resamples": None if method == "finite-sample" else n_resamples,
-        "notes": Notes(notes),
     }
 
 
@@ -121,16 +120,6 @@ def comparable_path(surface: ROCSurface, order: Sequence[Hashable]) -> Floats:
             f"{_display.chain(order)}."
         )
     return np.pad(surface._laws.path()[1], ((0, 0), (1, 0)))
-
-
-def _check_method(method: Method, sample: Sample) -> None:
-    check_choice("method", method, ("bootstrap", "smoothed", "finite-sample"))
-    is_plain = sample.cases.sample_weight is None and sample.cases.clusters is None
-    if method != "bootstrap" and not is_plain:
-        raise InputError(
-            f'method="{method}" assumes independent cases of equal weight, so it cannot take '
-            'sample_weight or cluster. Use method="bootstrap".'
-        )
 
 
 def _rank_of_quantile(level: float, n_resamples: int) -> int:
@@ -179,36 +168,30 @@ def _binned(sample: Sample, table: ScoreTable) -> Sample:
 
 
 def _distances(
-    marker: TabulatedMarker, distance: Distance, steps: Floats, **options: Any
+    marker: TabulatedMarker, distance_from: DistanceFrom, steps: Floats, **options: Any
 ) -> Floats:
-    cells = len(steps) * len(marker.table.pooled_levels)
-    return bootstrap(marker.design, _Resampled(marker, distance, steps), cells=cells, **options)
+    job = _Resampled(marker, distance_from(marker.table, steps))
+    # A surface reads each of its three classes at every score. Bands hold less at a time.
+    return bootstrap(marker.design, job, cells=3 * len(marker.table.pooled_levels), **options)
 
 
 @dataclass(frozen=True, eq=False)
 class _Resampled:
     marker: TabulatedMarker
     distance: Distance
-    steps: Floats
 
     def __call__(self, draw: Draw) -> Floats:
-        original = self._path([weights[None] for weights in self.marker.table.weights])
-        return self.distance(self._path(self.marker.resampled_weights(draw)), original, self.steps)
-
-    def _path(self, weights: Sequence[Floats]) -> list[Floats]:
-        table = self.marker.table
-        return [
-            cumulative_mass(w)[:, np.append(0, levels.searchsorted(table.pooled_levels, "right"))]
-            for levels, w in zip(table.levels, weights, strict=True)
-        ]
+        return self.distance(self.marker.resampled_weights(draw))
 
 
 def _smoothed_distances(
-    marker: TabulatedMarker, distance: Distance, steps: Floats, **options: Any
+    marker: TabulatedMarker, distance_from: DistanceFrom, steps: Floats, **options: Any
 ) -> Floats:
     sizes = marker.design.n_units
-    job = _Smoothed(_kernel_estimates(marker.table, sizes), sizes, distance, steps)
-    return run_batches(job, cells=job.masses.size, **options)
+    masses = _kernel_estimates(marker.table, sizes)
+    cells = ScoreTable([np.arange(masses.shape[1], dtype=float)] * len(masses), list(masses))
+    job = _Smoothed(masses, sizes, distance_from(cells, steps))
+    return run_batches(job, cells=masses.size, **options)
 
 
 def _kernel_estimates(table: ScoreTable, sizes: Floats) -> Floats:
@@ -234,11 +217,7 @@ class _Smoothed:
     masses: Floats
     sizes: Floats
     distance: Distance
-    steps: Floats
 
     def __call__(self, size: int, rng: np.random.Generator) -> Floats:
-        drawn = [
-            cumulative_mass(rng.multinomial(int(n), masses, size).astype(float))
-            for n, masses in zip(self.sizes, self.masses, strict=True)
-        ]
-        return self.distance(drawn, [cumulative_mass(m[None]) for m in self.masses], self.steps)
+        classes = zip(self.sizes, self.masses, strict=True)
+        return self.distance([rng.multinomial(int(n), p, size).astype(float) for n, p in classes])

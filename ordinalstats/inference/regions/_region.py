@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +10,13 @@ from numpy.typing import ArrayLike
 from ordinalstats import _display
 from ordinalstats._inputs import as_rate_pair, as_sample
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
+from ordinalstats.inference.regions._distances import SurfaceDistance
 from ordinalstats.inference.regions._margins import Margins, Method, comparable_path, find_margins
-from ordinalstats.inference.regions._shifts import lower_tails, surface_shift, upper_tails
+from ordinalstats.inference.regions._shifts import lower_tails, upper_tails
 from ordinalstats.roc._api import ROCSurface, interpolate, require_three_classes, unwrap
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _VOLUME_POINTS = 2**16
 _SEARCH_POINTS = 2**12
@@ -25,15 +29,15 @@ class ConfidenceRegion(Margins):
     Attributes
     ----------
     surface : ROCSurface
-        The sample's surface, which records the order, direction and class counts.
+        The sample's surface, which records the direction.
     margins : ndarray of shape (3,)
         How far it is shifted each way along each class's rate.
     confidence_level : float
     method : str
     n_resamples : int or None
         None for "finite-sample".
-    notes : tuple of str
-        Cautions, which are printed too.
+    order, class_counts, n_dropped, dropped_by_class, notes
+        As in `Estimate`.
 
     Examples
     --------
@@ -114,8 +118,27 @@ class ConfidenceRegion(Margins):
                 return False
         return True
 
-    def __repr__(self) -> str:
-        return self._report("region for the ROC surface", {"volume": _display.number(self.volume)})
+    def to_frame(self) -> "pd.DataFrame":
+        """Return the surface's height and its limits, for alpha and gamma in 0, 0.05, ..., 1."""
+        import pandas as pd
+
+        rates = np.arange(21) / 20
+        alpha, gamma = rates.repeat(len(rates)), np.tile(rates, len(rates))
+        return pd.DataFrame(
+            {
+                "alpha": alpha,
+                "gamma": gamma,
+                "height": self.surface.height(alpha, gamma),
+                "low": self.lower(alpha, gamma),
+                "high": self.upper(alpha, gamma),
+            }
+        )
+
+    def _title(self) -> str:
+        return f"{_display.percent(self.confidence_level)} region for the ROC surface"
+
+    def _details(self) -> dict[str, object]:
+        return {**super()._details(), "volume": _display.number(self.volume)}
 
     def _limit(self, alpha: ArrayLike, gamma: ArrayLike, side: int) -> Any:
         first, last = as_rate_pair(alpha, gamma)
@@ -201,7 +224,7 @@ def confidence_region(
     region = ConfidenceRegion(
         **find_margins(
             sample,
-            surface_shift,
+            SurfaceDistance,
             confidence_level=confidence_level,
             method=method,
             n_resamples=n_resamples,
