@@ -1,117 +1,130 @@
-"""Coverage of the regions and bands against exact models.
+"""Coverage of the regions and bands against exact models, and the cost of bands for many classes.
 
 python -m benchmarks.region_coverage [--write]
 """
 
 import warnings
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy import stats
 
 import ordinalstats as ost
 from benchmarks import _publish
+from benchmarks._designs import Clustered, Independent, Weighted
+from benchmarks._measure import best_times, peak_bytes
+from benchmarks._scenarios import Scenario, repeat
 from ordinalstats.errors import OrdinalStatsWarning
-from ordinalstats.models import Univariate
 
-RUNS = 200
-SMOOTHED_RUNS = 50
+RESAMPLES = 199
+OTHER_METHOD_RUNS = 50
 VOLUME_RUNS = 25
-RESAMPLES = 99
-FAMILIES = {
-    "normal": lambda shift: stats.norm(shift),
-    "skewed": lambda shift: stats.expon(scale=np.exp(shift)),
-    "heavy-tailed": lambda shift: stats.cauchy(shift),
-    "five levels": lambda shift: stats.binom(4, stats.norm.cdf(shift / 2)),
-}
+
+THIRTY, UNEVEN = Independent((30,) * 3), Independent((5, 500, 20))
+AT_THIRTY = {"normal": (0, 1, 4), "skewed": (1, 3), "heavy-tailed": (2, 10), "five levels": (1, 3)}
+SCENARIOS = [
+    *(Scenario(family, gap, THIRTY) for family, gaps in AT_THIRTY.items() for gap in gaps),
+    Scenario("normal", 1.5, Independent((10,) * 3)),
+    Scenario("normal", 1.5, Independent((100, 30, 60))),
+    Scenario("normal", 4.5, Independent((300,) * 3)),
+    Scenario("heavy-tailed", 20, Independent((300,) * 3)),
+    Scenario("five levels", 2, Independent((200,) * 3)),
+    *(Scenario("normal", gap, UNEVEN) for gap in (0.3, 1.5, 4)),
+    Scenario("five levels", 2, UNEVEN),
+    Scenario("normal", 1.5, Independent((500, 5, 100))),
+    Scenario("normal", 1, Independent((30,) * 2)),
+    Scenario("skewed", 1, Independent((30,) * 5)),
+    *(Scenario("normal", gap, Independent((20,) * 10)) for gap in (0.3, 4)),
+    *(Scenario("normal", gap, Clustered("dominant")) for gap in (1, 4)),
+    Scenario("normal", 1, Clustered("one large")),
+    Scenario("normal", 1, Clustered("equal", 6, 0.5)),
+    Scenario("normal", 1.5, Clustered("equal", 90, 0.5, within_classes=True)),
+    Scenario("normal", 1.5, Weighted(100, 0.5, 0.8)),
+    *(Scenario("normal", gap, Weighted(100, 1, 0.8)) for gap in (1, 3)),
+    Scenario("normal", 2, Weighted(300, 1, 1)),
+    Scenario("normal", 1, Weighted(100, 1.5, 0.8)),
+]
 
 
-@dataclass
-class Setting:
-    family: str
-    gap: float
-    sizes: tuple
-    design: str = "independent"
+def default_method(scenario, rng):
+    """Return the coverage of the region, the bands and the joint region, and the bands' margins."""
+    medians = np.array([law.median() for law in scenario.laws])
+    thresholds = (medians[1:] + medians[:-1]) / 2
+    point, has_region = scenario.truth.operating_point(thresholds), len(medians) == 3
 
-    def __post_init__(self):
-        self.shifts = self.gap * (np.arange(len(self.sizes)) - (len(self.sizes) - 1) / 2)
-        self.laws = [FAMILIES[self.family](shift) for shift in self.shifts]
-        self.truth = Univariate(self.laws).surface(lambda x: np.ravel(x))
-        medians = np.array([law.median() for law in self.laws])
-        self.thresholds = (medians[1:] + medians[:-1]) / 2
-
-    def draw(self, rng):
-        y = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        z, options = rng.normal(size=len(y)), {}
-        if self.design == "weighted":  # High scores are oversampled, and weighted down.
-            z += 0.5
-            options["sample_weight"] = np.exp(-0.5 * z)
-        elif self.design != "independent":  # 30 clusters, with a latent correlation of one half.
-            cluster = np.arange(len(y)) % 30 + 30 * y * (self.design == "nested clusters")
-            z = (z + rng.normal(size=cluster.max() + 1)[cluster]) / np.sqrt(2)
-            options["cluster"] = cluster
-        u = stats.norm.cdf(z)
-        return y, np.concatenate([law.ppf(u[y == k]) for k, law in enumerate(self.laws)]), options
-
-    def columns(self):
-        sizes = self.sizes[0] if len(set(self.sizes)) == 1 else ", ".join(map(str, self.sizes))
-        design = "" if self.design == "independent" else f", {self.design}"
-        return [self.family + design, sizes, f"{self.truth.vus:.3f}"]
-
-
-def three_classes():
-    for family, gaps in {
-        "normal": (0, 1, 4),
-        "skewed": (1, 3),
-        "heavy-tailed": (2, 10),
-        "five levels": (1, 3),
-    }.items():
-        yield from (Setting(family, gap, (30,) * 3) for gap in gaps)
-    yield Setting("normal", 1.5, (10,) * 3)
-    yield Setting("normal", 1.5, (100, 30, 60))
-    yield Setting("heavy-tailed", 20, (300,) * 3)
-    yield Setting("five levels", 2, (200,) * 3)
-    for design in ("nested clusters", "spanning clusters", "weighted"):
-        yield Setting("normal", 1.5, (90,) * 3, design)
-
-
-def measure(setting, rng):
-    results = {name: [] for name in ("bootstrap", "smoothed", "finite-sample", "bands", "joint")}
-    volumes = {name: [] for name in results}
-    point = setting.truth.operating_point(setting.thresholds)
-    for run in range(RUNS):
-        y, x, design = setting.draw(rng)
+    def run(_):
+        y, x, design = scenario.draw(rng)
         options = {"n_resamples": RESAMPLES, "rng": rng, **design}
-        methods = ["bootstrap"] if len(setting.sizes) == 3 else []
-        if methods and run < SMOOTHED_RUNS and not design:
-            methods += ["smoothed", "finite-sample"]
-        for method in methods:
-            region = ost.confidence_region(y, x, method=method, **options)
-            results[method].append(region.contains(setting.truth))
-            if run < VOLUME_RUNS:
-                volumes[method].append(region.volume)
-        results["bands"].append(ost.curve_bands(y, x, **options).contains(setting.truth))
-        joint = ost.operating_region(y, x, setting.thresholds, **design)
-        results["joint"].append(joint.contains(point))
-    widest = sum(volumes["finite-sample"])
-    return [
-        *(f"{np.mean(held):.3f}" if held else "-" for held in results.values()),
-        *(f"{sum(volumes[m]) / widest:.2f}" if widest else "-" for m in ("bootstrap", "smoothed")),
-    ]
+        bands = ost.curve_bands(y, x, **options)
+        found = [ost.confidence_region(y, x, **options), bands] if has_region else [bands]
+        return {
+            "held": [each.contains(scenario.truth) for each in found],
+            "joint": ost.operating_region(y, x, thresholds, **design).contains(point),
+            "margin": bands.margins.mean(),
+            "unbounded": any(each.margins.max() == 1 for each in found),
+        }
+
+    runs = repeat(run)
+    means = {name: np.mean([each[name] for each in runs], axis=0) for name in runs[0]}
+    held = means["held"] if has_region else [np.nan, *means["held"]]
+    return len(runs), [*held, means["joint"], means["margin"], means["unbounded"]]
 
 
-def main():
-    warnings.simplefilter("ignore", OrdinalStatsWarning)  # Runs that warn count like the others.
-    others = [Setting("normal", 1, (30,) * 2), Setting("skewed", 1, (30,) * 5)]
-    rows = []
-    for seed, setting in enumerate([*three_classes(), *others]):
-        figures = measure(setting, np.random.default_rng(seed))
-        rows.append([len(setting.sizes), *setting.columns(), *figures])
+def other_methods(scenario, rng):
+    """Return the coverage of two other regions, and volumes against the finite-sample one's."""
+    held, volumes = [], []
+    for run in range(OTHER_METHOD_RUNS):
+        y, x, _ = scenario.draw(rng)
+        regions = [
+            ost.confidence_region(y, x, method=method, n_resamples=RESAMPLES, rng=rng)
+            for method in ("bootstrap", "smoothed", "finite-sample")
+        ]
+        held.append([region.contains(scenario.truth) for region in regions[1:]])
+        if run < VOLUME_RUNS:
+            volumes.append([region.volume for region in regions])
+    *resampled, widest = np.sum(volumes, axis=0)
+    return [*np.mean(held, axis=0), *(resampled / widest)]
+
+
+def written(figures):
+    return ["-" if np.isnan(x) else f"{x:.3f}" for x in figures]
+
+
+def publish_coverage():
+    rows, found = [], []
+    for seed, scenario in enumerate(SCENARIOS):
+        n_runs, figures = default_method(scenario, np.random.default_rng([2013, seed]))
+        found.append(figures)
+        rows.append([*scenario.columns(), n_runs, *written(figures)])
         print(*rows[-1], flush=True)
-    header = ["K", "Scores", "Class sizes", "VUS", "Bootstrap", "Smoothed", "Finite-sample"]
-    header += ["Bands", "Joint", "Volume: bootstrap", "Volume: smoothed"]
+    rows.append(["Mean", "", "", "", *written(np.nanmean(found, axis=0))])
+    header = ["Scores", "Design", "VUS", "Runs", "Region", "Bands", "Joint", "Margin", "Unbounded"]
     _publish.table("region-coverage", header, rows)
 
 
+def publish_methods():
+    rows = [
+        [*scenario.columns(), *written(other_methods(scenario, np.random.default_rng(seed)))]
+        for seed, scenario in enumerate(SCENARIOS[:14])
+    ]
+    header = ["Scores", "Design", "VUS", "Smoothed", "Finite-sample"]
+    _publish.table("region-methods", [*header, "Volume: bootstrap", "Volume: smoothed"], rows)
+
+
+def publish_speed():
+    rows = []
+    for n_classes, size in [(10, 30), (25, 30), (50, 30), (100, 30), (50, 300)]:
+        y = np.repeat(range(n_classes), size)
+        find = partial(ost.curve_bands, y, np.random.default_rng(0).normal(y / 10), rng=0)
+        bands = find()
+        seconds = best_times(find, partial(bands.contains, bands.surface), rounds=1)
+        figures = [*(f"{s:.2f}" for s in seconds), f"{peak_bytes(find) / 1e6:.0f}"]
+        rows.append([n_classes, size, len(bands.pairs), *figures])
+    header = ["K", "Cases a class", "Pairs", "`curve_bands`, s", "`contains`, s", "Peak MB"]
+    _publish.table("bands-speed", header, rows)
+
+
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore", OrdinalStatsWarning)  # Runs that warn count like the others.
+    publish_coverage()
+    publish_methods()
+    publish_speed()

@@ -165,6 +165,15 @@ def test_frame_holds_the_height_and_its_limits():
     ]
 
 
+@pytest.mark.parametrize("function", [ost.confidence_region, ost.curve_bands])
+def test_a_class_in_one_dominant_cluster_is_said_to_be_unbounded(function):
+    y, x = draw(0)
+    with pytest.warns(DegenerateDataWarning, match="few clusters"):
+        result = function(y, x, cluster=np.maximum(np.arange(90), 28), n_resamples=99, rng=0)
+    assert result.margins[0] == 1
+    assert "bound the rates of the class(es) [0]" in result.notes[-1]
+
+
 def test_reversed_scores_warn():
     with pytest.warns(ReversedScoreWarning):
         region(*draw(0, gap=-1))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ordinalstats import _display
-from ordinalstats._inputs import Sample, check_choice, check_integer, check_proportion
+from ordinalstats._inputs import Sample, check_choice, check_integer, check_proportion, preview
 from ordinalstats._notes import Note, announce
 from ordinalstats._results import Result
 from ordinalstats._typing import Floats, Seed
@@ -93,7 +93,7 @@ def find_margins(
         unseen = -np.expm1(np.log((1 - level) / len(order)) / sizes)
         margins = np.maximum(shift / np.sqrt(np.maximum(sizes - 1, 1)) + skew, unseen)
         notes = [_degeneracy(table, marker.design, order)]
-    notes.append(reversal_hint(table, sizes, sample.scale.direction))
+    notes += [_unbounded(margins, order), reversal_hint(table, sizes, sample.scale.direction)]
     record = sample.cases.record(*notes)
     announce(record["notes"])
     return {
@@ -150,6 +150,18 @@ def _degeneracy(table: ScoreTable, design: Design, order: Sequence[Hashable]) ->
         f"{cause}, so resamples understate the uncertainty. Each margin is kept at least as "
         "large as the share of its class that a sample of this size may miss.",
         DegenerateDataWarning,
+    )
+
+
+def _unbounded(margins: Floats, order: Sequence[Hashable]) -> Note | None:
+    """Name the classes whose margin spans every rate."""
+    labels = [label for label, margin in zip(order, margins, strict=True) if margin >= 1]
+    if not labels:
+        return None
+    return Note(
+        "unbounded_rate",
+        f"The data are too few to bound the rates of the class(es) {preview(labels)} at this "
+        "level, so their margin is 1.",
     )
 
 
