@@ -3,14 +3,19 @@
 python -m benchmarks.cutpoint_coverage [--write]
 """
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
+import ordinalstats as ost
+from benchmarks import _publish
 from benchmarks._designs import Clustered, Independent, Weighted
-from benchmarks._scenarios import Scenario
+from benchmarks._scenarios import Scenario, repeat
+from ordinalstats.errors import OrdinalStatsWarning
 from ordinalstats.inference.cutpoints._search import CutSearch
 
+RESAMPLES = 199
 COSTS = np.array([[0, 1, 2], [2, 0, 1], [8, 3, 0]])
 PREVALENCES = np.array([0.7, 0.2, 0.1])
 
@@ -48,7 +53,7 @@ SETTINGS = {
         Setting("skewed", 1, equal(100), direction="decreasing"),
         Setting("skewed", 1, equal(30), "product"),
         Setting("heavy-tailed", 2, equal(100)),
-        Setting("heavy-tailed", 2, equal(300), "closest"),
+        Setting("heavy-tailed", 2, equal(100), "closest"),
         Setting("five levels", 1.5, equal(30)),
         Setting("five levels", 1, equal(100), "cost"),
     ],
@@ -96,3 +101,69 @@ SETTINGS = {
         Setting("skewed", 1.5, Weighted(300, 1.5, 0.6)),
     ],
 }
+
+
+def measure(setting, rng):
+    """Return the number of runs, and the mean over them of each figure."""
+    best, sign = setting.best_thresholds(), 1 if setting.direction == "increasing" else -1
+    options = {"criterion": setting.criterion, "direction": setting.direction}
+    if setting.criterion == "cost":
+        options |= {"costs": COSTS, "prevalences": PREVALENCES}
+
+    def run(_):
+        y, x, design = setting.draw(rng)
+        chosen = ost.cutpoints(y, sign * x, **options, **design)
+        again = chosen.bootstrap(n_resamples=RESAMPLES, rng=rng)
+        limits = sign * again.threshold_intervals[:, ::sign]
+        fractions = np.diag(np.diff(setting.cdf(sign * chosen.thresholds), prepend=0, append=1))
+        (low, high), truth = np.r_[limits, again.fraction_intervals].T, np.r_[best, fractions]
+        return {
+            "held": (low <= truth) & (truth <= high),
+            "inside": np.mean(setting.cdf(limits[:, 1]) - setting.cdf(limits[:, 0])),
+            "width": np.mean(np.diff(again.fraction_intervals)),
+            "unbounded": np.isinf(limits).mean(),
+            "bias": np.mean(chosen.true_class_fractions - fractions),
+            "corrected": np.mean(again.corrected_fractions - fractions),
+        }
+
+    runs = repeat(run)
+    means = {name: np.mean([each[name] for each in runs], axis=0) for name in runs[0]}
+    means["thresholds"], means["fractions"] = np.split(means.pop("held"), [len(best)])
+    return len(runs), means
+
+
+def summary(name, found):
+    def mean(figure):
+        return f"{np.mean([np.mean(means[figure]) for means in found]):.3f}"
+
+    def least(figure):
+        return f"{min(means[figure].min() for means in found):.3f}"
+
+    coverage = [f"{least(kind)}, {mean(kind)}" for kind in ("thresholds", "fractions")]
+    return [name, len(found), *coverage, *map(mean, ("unbounded", "bias", "corrected"))]
+
+
+def main():
+    warnings.simplefilter("ignore", OrdinalStatsWarning)  # Runs that warn count like the others.
+    rows, found = [], {group: [] for group in SETTINGS}
+    for number, (group, settings) in enumerate(SETTINGS.items()):
+        for seed, setting in enumerate(settings):
+            n_runs, means = measure(setting, np.random.default_rng([2013, number, seed]))
+            found[group].append(means)
+            family, *columns = setting.columns()
+            family += ", decreasing" if setting.direction == "decreasing" else ""
+            names = ("thresholds", "fractions", "inside", "width", "unbounded")
+            figures = [f"{np.min(means[name]):.3f}" for name in names]
+            rows.append([family, *columns, setting.criterion, n_runs, *figures])
+            print(*rows[-1], flush=True)
+    header = ["Scores", "Design", "VUS", "Criterion", "Runs", "Thresholds", "Fractions"]
+    header += ["Share inside", "Fraction width", "Unbounded"]
+    _publish.table("cutpoint-settings", header, rows)
+    found["all"] = [means for group in found.values() for means in group]
+    header = ["Group", "Settings", "Thresholds: least, mean", "Fractions: least, mean", "Unbounded"]
+    header += ["Bias of sample fractions", "Bias when corrected"]
+    _publish.table("cutpoint-summary", header, [summary(*group) for group in found.items()])
+
+
+if __name__ == "__main__":
+    main()

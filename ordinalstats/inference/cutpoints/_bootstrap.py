@@ -9,15 +9,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ordinalstats import _display
-from ordinalstats._inputs import ScoreScale, check_proportion
-from ordinalstats._notes import announce
+from ordinalstats._inputs import ScoreScale, check_proportion, preview
+from ordinalstats._notes import Note, Notes, announce, records
+from ordinalstats._results import Result
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import DegenerateDataError
+from ordinalstats.inference.cutpoints._fractions import class_fractions
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
+from ordinalstats.inference.cutpoints._unseen import unseen_range
 from ordinalstats.inference.design._design import Draw
 from ordinalstats.inference.design._resampling import bootstrap
 from ordinalstats.inference.estimates._bootstrap_limits import require_enough_resamples
-from ordinalstats.inference.estimates._limits import critical_value, wilson
+from ordinalstats.inference.estimates._limits import critical_value
 from ordinalstats.inference.ranks._marker import TabulatedMarker
 from ordinalstats.roc._api import class_rates
 
@@ -26,24 +29,30 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CutpointBootstrap:
+class CutpointBootstrap(Result):
     """What resampling says of cut-points.
 
     Attributes
     ----------
     threshold_intervals : ndarray of shape (K - 1, 2)
-        Percentile intervals for the population's best thresholds, smaller value first. They
-        reach out to observed scores, since any value between two of those does as well.
+        Intervals for the population's best thresholds, smaller value first, each at the stated
+        level. They are percentile intervals, widened to wherever the part of a class that the
+        sample may have missed could move a threshold. They reach out to observed scores, since
+        any value between two of those does as well. An infinite limit means that the data do not
+        bound the threshold on that side.
     corrected_fractions : ndarray of shape (K,)
         The true class fractions to expect of the chosen thresholds on new cases: those of the
         sample, less the mean by which resamples' thresholds do better on their own resample than
         on the sample.
     fraction_intervals : ndarray of shape (K, 2)
-        Wilson intervals about those.
+        Intervals for the true class fractions of the chosen thresholds, each at the stated level:
+        Clopper-Pearson limits about the corrected ones, on the cases that each class is worth.
     corrected_value : float
         The criterion at the corrected rates.
-    order, criterion, confidence_level, n_resamples
+    criterion, confidence_level, n_resamples
         The choices made.
+    order, class_counts, n_dropped, dropped_by_class, notes
+        As in `Estimate`.
 
     Examples
     --------
@@ -57,7 +66,6 @@ class CutpointBootstrap:
     corrected_fractions: Floats
     fraction_intervals: Floats
     corrected_value: float
-    order: tuple[Hashable, ...]
     criterion: str
     confidence_level: float
     n_resamples: int
@@ -70,7 +78,11 @@ class CutpointBootstrap:
         columns = {"corrected_fraction": self.corrected_fractions, "low": low, "high": high}
         return pd.DataFrame({"class": self.order, **columns})
 
-    def __repr__(self) -> str:
+    def _title(self) -> str:
+        level = _display.percent(self.confidence_level)
+        return f"Cut-points: {level} intervals and corrected rates ({self.n_resamples} resamples)"
+
+    def _details(self) -> dict[str, str]:
         fields = {
             f"threshold {lower} | {upper}": " to ".join(map(_display.score, limits))
             for (lower, upper), limits in zip(
@@ -83,24 +95,24 @@ class CutpointBootstrap:
             interval = " to ".join(map(_display.number, limits))
             fields[f"{label} called rightly"] = f"{_display.number(rate)} ({interval})"
         fields[CRITERIA[self.criterion]] = _display.number(self.corrected_value)
-        level = _display.percent(self.confidence_level)
-        title = f"Cut-points: {level} intervals and corrected rates ({self.n_resamples} resamples)"
-        return _display.report(title, fields)
+        return fields
 
 
 def bootstrap_cutpoints(
     marker: TabulatedMarker,
     search: CutSearch,
     scale: ScoreScale,
-    order: tuple[Hashable, ...],
+    chosen: Any,
     confidence_level: float,
     **options: Any,
 ) -> CutpointBootstrap:
-    """Repeat the search on resamples."""
+    """Repeat the search on resamples, for the result that holds the chosen cut-points."""
+    order = chosen.order
     tail, design = (1 - check_proportion("confidence_level", confidence_level)) / 2, marker.design
     if obstacle := design.obstacle(order):
         raise obstacle.as_exception(DegenerateDataError)
-    announce([design.caution(order)])
+    caution = design.caution(order)
+    announce([caution])
     original = search.cumulative(marker.table.weights)
     cuts, n_cuts = search.best(original), len(order) - 1
     drawn = bootstrap(
@@ -108,25 +120,47 @@ def bootstrap_cutpoints(
     )
     require_enough_resamples(len(drawn), tail)
     lows, highs, optimism = np.split(drawn, [n_cuts, 2 * n_cuts], axis=1)
-    low = np.minimum(np.quantile(lows, tail, axis=0, method="lower"), cuts[0])
-    high = np.maximum(np.quantile(highs, 1 - tail, axis=0, method="higher"), cuts[0])
+    z = critical_value(confidence_level)
+    fractions = class_fractions(marker, cuts[0])
+
+    unseen = np.array([fraction.unseen_share(z) for fraction in fractions])
+    lowest, highest = unseen_range(search, original, cuts[0], unseen)
+    low = np.min([np.quantile(lows, tail, axis=0, method="lower"), lowest, cuts[0]], axis=0)
+    high = np.max([np.quantile(highs, 1 - tail, axis=0, method="higher"), highest, cuts[0]], axis=0)
     edges = np.r_[-np.inf, marker.table.pooled_levels, np.inf]
     keys = np.column_stack([edges[low.astype(int)], edges[high.astype(int) + 1]])
 
-    rates = np.clip(
-        class_rates(original, cuts)[0] - optimism.mean(axis=0).reshape(len(order), -1), 0, 1
-    )
-    z = critical_value(confidence_level)
-    pairs = zip(np.diag(rates), design.effective_units, strict=True)
+    bias = optimism.mean(axis=0).reshape(len(order), -1)
+    rates = np.clip(class_rates(original, cuts)[0] - bias, 0, 1)
+    limits = [f.limits(own, z) for f, own in zip(fractions, np.diag(bias), strict=True)]
+    notes = Notes([*records(chosen.notes), caution, _unbounded(keys, order)])
     return CutpointBootstrap(
         threshold_intervals=scale.to_scores(keys)[:, :: scale.sign],
         corrected_fractions=np.diag(rates).copy(),
-        fraction_intervals=np.clip([wilson(rate, size, z) for rate, size in pairs], 0, 1),
+        fraction_intervals=np.array(limits),
         corrected_value=float(search.value(rates)),
-        order=order,
         criterion=search.criterion,
         confidence_level=confidence_level,
         n_resamples=len(drawn),
+        class_counts=chosen.class_counts,
+        n_dropped=chosen.n_dropped,
+        dropped_by_class=getattr(chosen, "dropped_by_class", {}),
+        notes=notes,
+    )
+
+
+def _unbounded(keys: Floats, order: tuple[Hashable, ...]) -> Note | None:
+    """Name the thresholds that have an infinite limit."""
+    pairs = [
+        pair for pair, limits in zip(pairwise(order), keys, strict=True) if np.isinf(limits).any()
+    ]
+    if not pairs:
+        return None
+    return Note(
+        "unbounded_threshold",
+        f"The data do not bound the threshold(s) between the classes {preview(pairs)}, so a limit "
+        "is infinite. At this level the best threshold may lie beyond all the scores seen, or it "
+        "may be best never to call some class.",
     )
 
 

@@ -89,6 +89,9 @@ class Cutpoints(Result):
     ) -> CutpointBootstrap:
         """Repeat the search on resamples, for intervals and for rates free of optimism.
 
+        The intervals also allow for the part of each class that the sample may have missed. Where
+        the data do not bound a threshold, its limit is infinite and a note says so.
+
         Parameters
         ----------
         confidence_level, n_resamples, rng, n_jobs
@@ -108,7 +111,7 @@ class Cutpoints(Result):
         """
         options = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
         return bootstrap_cutpoints(
-            self._marker, self._search, self._scale, self.order, confidence_level, **options
+            self._marker, self._search, self._scale, self, confidence_level, **options
         )
 
     def to_frame(self) -> "pd.DataFrame":

@@ -54,6 +54,14 @@ class CutSearch:
             else np.linalg.norm(1 - right, axis=-1)
         )
 
+    @property
+    def upward_pull(self) -> Floats:
+        """What a class (row) gains by lying below a cut (column) and not just above it.
+
+        For a criterion that is not a sum over cases, the signs alone hold.
+        """
+        return np.diff(1 - np.eye(len(self.table.levels)) if self.costs is None else self.costs)
+
     def _search(self, cumulative: Floats, costs: Floats | None) -> Indices:
         if self.criterion in ("closest", "product"):
             return best_concave_cuts(cumulative, _nearness if self.criterion == "closest" else _log)
