@@ -99,6 +99,7 @@ SETTINGS = {
         *(Setting("normal", 1.5, Weighted(100, 1, 0.8), c) for c in ("youden", "closest")),
         Setting("normal", 3, Weighted(100, 1, 0.8)),
         Setting("skewed", 1.5, Weighted(300, 1.5, 0.6)),
+        Setting("normal", 1.5, Weighted(100, 1.5, 0.8)),
     ],
 }
 
