@@ -65,7 +65,7 @@ def _class_fraction(is_right: Floats, design: Design) -> ClassFraction:
 
 
 def _lower(fraction: float, size: float, tail: float, unseen: float) -> float:
-    """Return the binomial lower limit, or what is left if all the unseen share is called wrongly."""
+    """Return the binomial lower limit, or what is left if the unseen share is all wrong."""
     if not fraction:
         return 0.0
     binomial = special.betaincinv(size * fraction, size * (1 - fraction) + 1, tail)
