@@ -139,4 +139,5 @@ def test_the_data_are_recorded():
     x[:12] = np.nan
     found = intervals(y, x, nan_policy="omit")
     assert (found.order, found.class_counts, found.n_dropped) == ((0, 1), {0: 18, 1: 30}, 12)
-    assert "cases dropped" in found._repr_html_()
+    assert found.notes.codes[0] == "missing_by_class"
+    assert "12 of class 0" in found._repr_html_()

@@ -1,6 +1,6 @@
 """The uncertainty of chosen thresholds, and their rates without optimism."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -22,7 +22,7 @@ from ordinalstats.inference.design._resampling import bootstrap
 from ordinalstats.inference.estimates._bootstrap_limits import require_enough_resamples
 from ordinalstats.inference.estimates._limits import critical_value
 from ordinalstats.inference.ranks._marker import TabulatedMarker
-from ordinalstats.roc._api import class_rates
+from ordinalstats.roc._api import class_rates, write_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +69,7 @@ class CutpointBootstrap(Result):
     criterion: str
     confidence_level: float
     n_resamples: int
+    _texts: Sequence[str] = ()  # The thresholds' intervals in print.
 
     def to_frame(self) -> "pd.DataFrame":
         """Return each class's corrected fraction with its interval."""
@@ -83,26 +84,25 @@ class CutpointBootstrap(Result):
         return f"Cut-points: {level} intervals and corrected rates ({self.n_resamples} resamples)"
 
     def _details(self) -> dict[str, str]:
-        fields = {
-            f"threshold {lower} | {upper}": " to ".join(map(_display.score, limits))
-            for (lower, upper), limits in zip(
-                pairwise(self.order), self.threshold_intervals, strict=True
-            )
-        }
-        for label, rate, limits in zip(
-            self.order, self.corrected_fractions, self.fraction_intervals, strict=True
-        ):
-            interval = " to ".join(map(_display.number, limits))
-            fields[f"{label} called rightly"] = f"{_display.number(rate)} ({interval})"
-        fields[CRITERIA[self.criterion]] = _display.number(self.corrected_value)
-        return fields
+        texts = self._texts or [
+            " to ".join(map(_display.score, limits)) for limits in self.threshold_intervals
+        ]
+        pairs = zip(pairwise(_display.class_names(self.order)), texts, strict=True)
+        fields = {f"threshold {lower} | {upper}": text for (lower, upper), text in pairs}
+        return {**fields, CRITERIA[self.criterion]: _display.number(self.corrected_value)}
+
+    def _table(self) -> list[list[str]]:
+        figures = np.column_stack([self.corrected_fractions, self.fraction_intervals])
+        rows = zip(_display.class_names(self.order), figures, strict=True)
+        header = ["class", "corrected fraction", "low", "high"]
+        return [header, *([name, *map(_display.number, row)] for name, row in rows)]
 
 
 def bootstrap_cutpoints(
     marker: TabulatedMarker,
     search: CutSearch,
     scale: ScoreScale,
-    chosen: Any,
+    chosen: Result,
     confidence_level: float,
     **options: Any,
 ) -> CutpointBootstrap:
@@ -129,23 +129,23 @@ def bootstrap_cutpoints(
     high = np.max([np.quantile(highs, 1 - tail, axis=0, method="higher"), highest, cuts[0]], axis=0)
     edges = np.r_[-np.inf, marker.table.pooled_levels, np.inf]
     keys = np.column_stack([edges[low.astype(int)], edges[high.astype(int) + 1]])
+    intervals = scale.to_scores(keys)[:, :: scale.sign]
 
     bias = optimism.mean(axis=0).reshape(len(order), -1)
     rates = np.clip(class_rates(original, cuts)[0] - bias, 0, 1)
     limits = [f.limits(own, z) for f, own in zip(fractions, np.diag(bias), strict=True)]
     notes = Notes([*records(chosen.notes), caution, _unbounded(keys, order)])
     return CutpointBootstrap(
-        threshold_intervals=scale.to_scores(keys)[:, :: scale.sign],
+        threshold_intervals=intervals,
         corrected_fractions=np.diag(rates).copy(),
         fraction_intervals=np.array(limits),
         corrected_value=float(search.value(rates)),
         criterion=search.criterion,
         confidence_level=confidence_level,
         n_resamples=len(drawn),
-        class_counts=chosen.class_counts,
-        n_dropped=chosen.n_dropped,
-        dropped_by_class=getattr(chosen, "dropped_by_class", {}),
         notes=notes,
+        _texts=write_intervals(intervals, marker.table.pooled_levels, scale),
+        **chosen._record_of(order),
     )
 
 

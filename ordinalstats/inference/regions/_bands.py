@@ -124,7 +124,9 @@ class CurveBands(Margins):
         return f"{_display.percent(self.confidence_level)} simultaneous bands for ROC curves"
 
     def _details(self) -> dict[str, object]:
-        pairs = [f"{lower} vs {upper}" for lower, upper in self.pairs]
+        order = self.surface.order
+        name = dict(zip(order, _display.class_names(order), strict=True))
+        pairs = [f"{name[lower]} vs {name[upper]}" for lower, upper in self.pairs]
         if len(pairs) > _MOST_PAIRS_PRINTED:
             pairs = [*pairs[:3], "...", f"{pairs[-1]} ({len(pairs)} in all)"]
         return {**super()._details(), "curves": ", ".join(pairs)}
