@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ordinalstats._typing import Floats, Indices
+from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.inference.regions._shifts import surface_shift
 from ordinalstats.roc._api import ScoreTable, cumulative_mass
 
@@ -75,7 +75,7 @@ def _blocks_of_corners(
 ) -> Iterator[Indices]:
     """Yield three rows: where each corner's x and y are found, and which curve it belongs to."""
     starts = np.cumsum([0, *(len(own) + 1 for own in levels)])
-    block: list[Indices] = []
+    block: list[Array] = []
     n_vertices = 0
     for i, j in pairs:
         keys = np.union1d(levels[i], levels[j])
