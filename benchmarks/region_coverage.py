@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 import ordinalstats as ost
-from benchmarks import _publish
+from benchmarks import _publish, _settings
 from benchmarks._designs import Clustered, Independent, Weighted
 from benchmarks._measure import best_times, peak_bytes
 from benchmarks._scenarios import Scenario, repeat
@@ -46,10 +46,8 @@ SCENARIOS = [
 
 
 def default_method(scenario, rng):
-    """Return the coverage of the region, the bands and the joint region, and the bands' margins."""
-    medians = np.array([law.median() for law in scenario.laws])
-    thresholds = (medians[1:] + medians[:-1]) / 2
-    point, has_region = scenario.truth.operating_point(thresholds), len(medians) == 3
+    """Return the coverage of the region and the bands, and the bands' margins."""
+    has_region = len(scenario.laws) == 3
 
     def run(_):
         y, x, design = scenario.draw(rng)
@@ -58,7 +56,6 @@ def default_method(scenario, rng):
         found = [ost.confidence_region(y, x, **options), bands] if has_region else [bands]
         return {
             "held": [each.contains(scenario.truth) for each in found],
-            "joint": ost.operating_region(y, x, thresholds, **design).contains(point),
             "margin": bands.margins.mean(),
             "unbounded": any(each.margins.max() == 1 for each in found),
         }
@@ -66,7 +63,20 @@ def default_method(scenario, rng):
     runs = repeat(run)
     means = {name: np.mean([each[name] for each in runs], axis=0) for name in runs[0]}
     held = means["held"] if has_region else [np.nan, *means["held"]]
-    return len(runs), [*held, means["joint"], means["margin"], means["unbounded"]]
+    return len(runs), [*held, means["margin"], means["unbounded"]]
+
+
+def joint_region(scenario, rng):
+    """Return the coverage of the fractions at thresholds midway between the classes' medians."""
+    medians = np.array([law.median() for law in scenario.laws])
+    thresholds = (medians[1:] + medians[:-1]) / 2
+    point = scenario.truth.operating_point(thresholds)
+
+    def run():
+        y, x, design = scenario.draw(rng)
+        return [ost.operating_region(y, x, thresholds, **design).contains(point)]
+
+    return _settings.repeat(run, 1000, [0.93])[0][0]
 
 
 def other_methods(scenario, rng):
@@ -97,8 +107,18 @@ def publish_coverage():
         rows.append([*scenario.columns(), n_runs, *written(figures)])
         print(*rows[-1], flush=True)
     rows.append(["Mean", "", "", "", *written(np.nanmean(found, axis=0))])
-    header = ["Scores", "Design", "VUS", "Runs", "Region", "Bands", "Joint", "Margin", "Unbounded"]
+    header = ["Scores", "Design", "VUS", "Runs", "Region", "Bands", "Margin", "Unbounded"]
     _publish.table("region-coverage", header, rows)
+
+
+def publish_joint():
+    found = np.array([joint_region(s, np.random.default_rng(i)) for i, s in enumerate(SCENARIOS)])
+    kinds = np.array([type(scenario.design).__name__ for scenario in SCENARIOS])
+    rows = [
+        [kind, _settings.span(found[kinds == kind]), f"{found[kinds == kind].mean():.3f}"]
+        for kind in dict.fromkeys(kinds)
+    ]
+    _publish.table("joint-coverage", ["Cases", "Coverage", "Mean"], rows)
 
 
 def publish_methods():
@@ -126,5 +146,6 @@ def publish_speed():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", OrdinalStatsWarning)  # Runs that warn count like the others.
     publish_coverage()
+    publish_joint()
     publish_methods()
     publish_speed()

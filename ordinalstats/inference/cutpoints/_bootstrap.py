@@ -12,20 +12,23 @@ from ordinalstats import _display
 from ordinalstats._inputs import ScoreScale, check_proportion, preview
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._results import Result
-from ordinalstats._typing import Array, Floats
+from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import DegenerateDataError
-from ordinalstats.inference.cutpoints._fractions import class_fractions
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
 from ordinalstats.inference.cutpoints._unseen import unseen_range
 from ordinalstats.inference.design._design import Draw
 from ordinalstats.inference.design._resampling import bootstrap
 from ordinalstats.inference.estimates._bootstrap_limits import require_enough_resamples
+from ordinalstats.inference.estimates._fraction import ClassFraction
 from ordinalstats.inference.estimates._limits import critical_value
 from ordinalstats.inference.ranks._marker import TabulatedMarker
 from ordinalstats.roc._api import class_rates, write_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Resamples show about two thirds of the optimism of a cut; docs/cutpoints.md has the figures.
+_FULL_OPTIMISM = 1.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -121,7 +124,7 @@ def bootstrap_cutpoints(
     require_enough_resamples(len(drawn), tail)
     lows, highs, optimism = np.split(drawn, [n_cuts, 2 * n_cuts], axis=1)
     z = critical_value(confidence_level)
-    fractions = class_fractions(marker, cuts[0])
+    fractions = _class_fractions(marker, cuts[0])
 
     unseen = np.array([fraction.unseen_share(z) for fraction in fractions])
     lowest, highest = unseen_range(search, original, cuts[0], unseen)
@@ -133,7 +136,10 @@ def bootstrap_cutpoints(
 
     bias = optimism.mean(axis=0).reshape(len(order), -1)
     rates = np.clip(class_rates(original, cuts)[0] - bias, 0, 1)
-    limits = [f.limits(own, z) for f, own in zip(fractions, np.diag(bias), strict=True)]
+    limits = [
+        f.limits(z, [own, _FULL_OPTIMISM * own])
+        for f, own in zip(fractions, np.diag(bias), strict=True)
+    ]
     notes = Notes([*records(chosen.notes), caution, _unbounded(keys, order)])
     return CutpointBootstrap(
         threshold_intervals=intervals,
@@ -147,6 +153,17 @@ def bootstrap_cutpoints(
         _texts=write_intervals(intervals, marker.table.pooled_levels, scale),
         **chosen._record_of(order),
     )
+
+
+def _class_fractions(marker: TabulatedMarker, cuts: Indices) -> list[ClassFraction]:
+    """Return each class's fraction at the given cuts."""
+    table = marker.table
+    is_right = [
+        cuts.searchsorted(table.pooled_levels.searchsorted(levels), "right") == k
+        for k, levels in enumerate(table.levels)
+    ]
+    by_row = marker.to_rows([x.astype(float) for x in is_right])
+    return [ClassFraction.of(x, marker.design.select([k])) for k, x in enumerate(by_row)]
 
 
 def _unbounded(keys: Floats, order: tuple[Hashable, ...]) -> Note | None:

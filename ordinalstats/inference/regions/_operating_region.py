@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, stdtrit
+from scipy.special import ndtri
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_rates, as_sample, check_proportion, plain
@@ -15,7 +15,7 @@ from ordinalstats._results import Result
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
 from ordinalstats.errors import DegenerateDataWarning, InputError
 from ordinalstats.inference.design._choice import design_of
-from ordinalstats.inference.design._design import Design
+from ordinalstats.inference.estimates._fraction import ClassFraction
 from ordinalstats.roc._api import OnThreshold, ScoreTable, ThresholdRule, describe_rule, rule_table
 
 if TYPE_CHECKING:
@@ -182,47 +182,27 @@ def operating_region(
     )
     calls, design = rule.classify(sample.keys), design_of(cases)
     # Sidak's split needs independent classes; clusters may span them, so they get Bonferroni's.
-    miss = -np.expm1(np.log(level) / n_classes) if cluster is None else (1 - level) / n_classes
-    estimate, low, high = np.transpose(
-        [
-            _fraction_with_limits(calls[rows] == k, design.select([k]), miss / 2)
-            for k, rows in enumerate(cases.rows_by_class)
-        ]
-    )
+    is_independent = design.has_independent_classes
+    miss = -np.expm1(np.log(level) / n_classes) if is_independent else (1 - level) / n_classes
+    fractions = [
+        ClassFraction.of((calls[rows] == k).astype(float), design.select([k]))
+        for k, rows in enumerate(cases.rows_by_class)
+    ]
+    low, high = np.transpose([fraction.limits(-ndtri(miss / 2)) for fraction in fractions])
     notes = list(rule.notes)
     if scarcity := design.scarcity(cases.order):
         finding = f"{scarcity}, so the limits are rough."
         notes.append(Note("few_units", finding, DegenerateDataWarning))
     announce(notes)
     return OperatingRegion(
-        estimate=estimate,
+        estimate=np.array([fraction.apparent for fraction in fractions]),
         low=low,
         high=high,
         thresholds=tuple(map(plain, np.asarray(thresholds, dtype=object).flat)),
         on_threshold=rule.on_threshold,
         _texts=rule.texts,
         confidence_level=level,
-        method="Clopper-Pearson" if sample_weight is None and cluster is None else "Korn-Graubard",
+        method="Clopper-Pearson" if design.is_simple else "Korn-Graubard",
         direction=sample.scale.direction,
         **cases.record(*notes),
     )
-
-
-def _fraction_with_limits(is_right: Any, design: Design, tail: float) -> tuple[float, float, float]:
-    """Return one class's fraction, and binomial limits on the cases its data are worth."""
-    weights = design.row_shares[0]
-    right, wrong = weights[is_right].sum(), weights[~is_right].sum()
-    fraction = right / (right + wrong)
-    size = design.effective_units[0]
-    if not design.is_simple and design.n_units[0] > 1 and 0 < fraction < 1:
-        uncertainty = design.uncertainty([is_right - fraction])
-        error, n_cases = uncertainty.standard_error, design.effective_cases[0]
-        if error > 1e-12:  # Else the units are all alike, and show no design effect.
-            of_cases = stdtrit(max(n_cases - 1, 1), tail)
-            penalty = of_cases / stdtrit(uncertainty.degrees_of_freedom, tail)
-            worth = min(fraction * (1 - fraction) / error**2, n_cases) * penalty**2
-            size = max(worth, 1)
-    hits, misses = size * fraction, size * (1 - fraction)
-    low = betaincinv(hits, misses + 1, tail) if hits else 0.0
-    high = 1 - betaincinv(misses, hits + 1, tail) if misses else 1.0
-    return fraction, low, high

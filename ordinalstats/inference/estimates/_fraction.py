@@ -1,34 +1,39 @@
-"""Limits for the true class fractions of thresholds that were chosen on the same sample."""
+"""Limits for the share of one class that thresholds call as that class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from ordinalstats._typing import Floats, Indices
+from ordinalstats._typing import Floats
 from ordinalstats.inference.design._design import Design, Uncertainty
 from ordinalstats.inference.estimates._limits import student_quantile, unseen_share
-from ordinalstats.inference.ranks._marker import TabulatedMarker
-
-# Resamples show about two thirds of the optimism of a cut; docs/cutpoints.md has the figures.
-_FULL_OPTIMISM = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class ClassFraction:
-    """The share of one class's sample that lies between its two cuts, and how well it is known."""
+    """A true class fraction in the sample, and how well it is known."""
 
     apparent: float
     uncertainty: Uncertainty
     n_cases: float  # What the class would be worth if its cases were independent.
 
+    @classmethod
+    def of(cls, is_right: Floats, design: Design) -> "ClassFraction":
+        """Describe the rows marked 1, in the design of their class alone."""
+        right, wrong = (design.row_shares[0] @ x for x in (is_right, 1 - is_right))
+        apparent = float(right / (right + wrong))  # Exactly 0 or 1 when all cases are alike.
+        uncertainty = design.uncertainty([is_right - apparent])
+        return cls(apparent, uncertainty, float(design.effective_cases[0]))
+
     def unseen_share(self, z: float) -> float:
         """Return the share of the class that the sample may have missed."""
         return float(unseen_share(self.uncertainty.effective_sizes[0], z))
 
-    def limits(self, optimism: float, z: float) -> tuple[float, float]:
-        """Return Clopper-Pearson limits that hold for the resampled optimism and for the full."""
-        least, most = np.sort(self.apparent - optimism * np.array([1, _FULL_OPTIMISM])).clip(0, 1)
+    def limits(self, z: float, optimism: Sequence[float] = (0,)) -> tuple[float, float]:
+        """Return Clopper-Pearson limits that hold for each amount by which it may be too high."""
+        least, most = np.clip(self.apparent - np.array([max(optimism), min(optimism)]), 0, 1)
         size, tail, unseen = self._size(z), special.ndtr(-z), self.unseen_share(z)
         # The upper limit of a fraction is 1 less the lower limit of the rest.
         return _lower(least, size, tail, unseen), 1 - _lower(1 - most, size, tail, unseen)
@@ -44,24 +49,6 @@ class ClassFraction:
         )
         size = min((variance / error) / error * self.n_cases / spare, self.n_cases)
         return max(float(size * min(penalty, 1) ** 2), 1)
-
-
-def class_fractions(marker: TabulatedMarker, cuts: Indices) -> list[ClassFraction]:
-    """Return each class's fraction at the given cuts."""
-    table = marker.table
-    is_right = [
-        cuts.searchsorted(table.pooled_levels.searchsorted(levels), "right") == k
-        for k, levels in enumerate(table.levels)
-    ]
-    by_row = marker.to_rows([x.astype(float) for x in is_right])
-    return [_class_fraction(x, marker.design.select([k])) for k, x in enumerate(by_row)]
-
-
-def _class_fraction(is_right: Floats, design: Design) -> ClassFraction:
-    right, wrong = (design.row_shares[0] @ x for x in (is_right, 1 - is_right))
-    apparent = float(right / (right + wrong))  # Exactly 0 or 1 when all cases are alike.
-    uncertainty = design.uncertainty([is_right - apparent])
-    return ClassFraction(apparent, uncertainty, float(design.effective_cases[0]))
 
 
 def _lower(fraction: float, size: float, tail: float, unseen: float) -> float:
