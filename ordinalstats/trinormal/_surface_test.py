@@ -143,4 +143,5 @@ def _pvalue(statistic: float, rank: int, sizes: Floats, method: Method) -> float
             f"Classes of {sizes.astype(int).tolist()} cases are too small to test {rank} "
             "constraints at once."
         )
-    return hotelling_pvalue(statistic, rank, degrees_of_freedom)
+    # The variances are for large classes, and their shortfall adds up over many constraints.
+    return hotelling_pvalue(statistic * float(np.mean(1 - 1 / sizes)), rank, degrees_of_freedom)
