@@ -1,13 +1,20 @@
-"""What estimators share: reading labels, selecting rows, and cloning inner estimators."""
+"""What estimators share: reading labels, selecting cases, and fitting inner estimators."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from sklearn import get_config
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from ordinalstats._inputs import (
     Column,
     as_column,
+    as_counts,
     as_floats,
     as_random_state,
     as_sampling_weights,
@@ -18,22 +25,55 @@ from ordinalstats._inputs import (
 from ordinalstats._typing import Array, Floats, Indices, Order
 from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
 
+MAX_LISTED_CASES = 10**7
+_MAX_SPLIT_CASES = 10**9  # NumPy's hypergeometric draws need fewer.
 
-def read_labels(
-    X: Any, y: Any, order: Order, sample_weight: Any
-) -> tuple[tuple[Any, ...], Indices, Floats]:
-    """Check labels and weights against the rows of X, which is otherwise left alone."""
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Each row's class code, how many cases it stands for, and the weight of each of them."""
+
+    classes: tuple[Any, ...]
+    codes: Indices
+    counts: Floats
+    sample_weight: Floats | None  # On the scale on which it was given.
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Return the weight of all of each row's cases together."""
+        return self.counts if self.sample_weight is None else self.counts * self.sample_weight
+
+    @property
+    def has_repeats(self) -> bool:
+        """Tell whether a row stands for several cases."""
+        return bool(self.counts.max() > 1)
+
+    def take(self, rows: Array) -> Self:
+        """Select rows by position or by a mask."""
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return replace(
+            self, codes=self.codes[rows], counts=self.counts[rows], sample_weight=weights
+        )
+
+    def with_counts(self, counts: Floats) -> Self:
+        """Keep so many of each row's cases, which may be none."""
+        return replace(self, counts=counts)
+
+    def case_rows(self, needed_by: str = "This estimator") -> Indices:
+        """Return the row of each case."""
+        if self.has_repeats and self.counts.sum() > MAX_LISTED_CASES:
+            raise InputError(
+                f"{needed_by} takes the cases one by one, so counts may add up to "
+                f"{MAX_LISTED_CASES:,} at most, not {self.counts.sum():,.0f}."
+            )
+        return np.repeat(np.arange(len(self.codes)), self.counts.astype(np.intp))
+
+
+def read_labels(X: Any, y: Any, order: Order, sample_weight: Any, counts: Any) -> Labels:
+    """Check labels, weights and counts against the rows of X, which is otherwise left alone."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
-    labels, n_rows = as_column(y, "y"), count_rows(X)
-    rows = Column(
-        "X",
-        np.empty(n_rows, bool),
-        np.zeros(n_rows, bool),
-        index=X.index if hasattr(X, "iloc") else None,
-    )
-    extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
-    require_aligned([rows, labels, *extra])
+    labels, frequencies, weights = _read_columns(X, y, sample_weight, counts)
     if labels.values.dtype.kind == "c":
         raise InputError("Complex data not supported: such labels have no order.")
     if labels.missing.any():
@@ -43,17 +83,64 @@ def read_labels(
     if labels.values.dtype.kind == "f" and np.isinf(labels.values).any():
         raise InputError("y contains infinity, which is no class.")
     classes, codes = encode_labels(labels, order)
-    weights = np.ones(n_rows)
-    if extra:
-        as_sampling_weights(extra[0])
-        weights = as_floats("sample_weight", extra[0].decoded())
-    totals = np.bincount(codes, weights, len(classes))
+    found = Labels(classes, codes.astype(np.intp), frequencies, weights)
+    totals = np.bincount(codes, found.weights, len(classes))
     if not totals.all():
         empty = preview(label for label, total in zip(classes, totals, strict=True) if not total)
         raise ClassOrderError(
             f"The class(es) {empty} have no cases, or none whose weight is above zero."
         )
-    return classes, codes.astype(np.intp), weights
+    return found
+
+
+def read_weights(X: Any, y: Any, sample_weight: Any, counts: Any) -> Floats:
+    """Return the weight of each row's cases together, where not every class need be present."""
+    _, frequencies, weights = _read_columns(X, y, sample_weight, counts)
+    return frequencies if weights is None else frequencies * weights
+
+
+def _read_columns(
+    X: Any, y: Any, sample_weight: Any, counts: Any
+) -> tuple[Column, Floats, Floats | None]:
+    labels, n_rows = as_column(y, "y"), count_rows(X)
+    index = X.index if hasattr(X, "iloc") else None
+    rows = Column("X", np.empty(n_rows, bool), np.zeros(n_rows, bool), index=index)
+    optional = {"sample_weight": sample_weight, "counts": counts}
+    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
+    require_aligned([rows, labels, *extra.values()])
+    frequencies = np.ones(n_rows) if counts is None else as_counts(extra["counts"])
+    if sample_weight is None:
+        return labels, frequencies, None
+    as_sampling_weights(extra["sample_weight"])
+    weights = as_floats("sample_weight", extra["sample_weight"].decoded())
+    if (weights > np.finfo(float).max / np.maximum(frequencies, 1)).any():
+        raise InputError("sample_weight times counts overflows. Scale sample_weight down.")
+    return labels, frequencies, weights
+
+
+def draw_cases(counts: Floats, size: int, rng: np.random.Generator) -> Floats:
+    """Draw cases without replacement; return how many came from each row."""
+    if counts.sum() >= _MAX_SPLIT_CASES:
+        raise InputError(
+            f"To be split at random, a class must have fewer than {_MAX_SPLIT_CASES:,} cases, "
+            f"but the counts of one add up to {counts.sum():,.0f}."
+        )
+    return rng.multivariate_hypergeometric(counts.astype(np.int64), size).astype(float)
+
+
+def deal_cases(labels: Labels, n_folds: int, rng: np.random.Generator) -> Floats:
+    """Deal shuffled cases round the folds, class by class; return counts by fold and row."""
+    dealt, next_fold = np.zeros((n_folds, len(labels.codes))), 0
+    for code in range(len(labels.classes)):
+        rows = np.flatnonzero(labels.codes == code)
+        left = labels.counts[rows]
+        rounds, extra = divmod(int(left.sum()), n_folds)
+        for fold in range(n_folds):
+            size = rounds + ((fold - next_fold) % n_folds < extra)
+            dealt[fold, rows] = draw_cases(left, size, rng)
+            left = left - dealt[fold, rows]
+        next_fold += extra
+    return dealt
 
 
 def count_rows(X: Any) -> int:
@@ -79,6 +166,31 @@ def take_rows(X: Any, rows: Array) -> Any:
     return X[rows] if hasattr(X, "columns") else np.asarray(X)[rows]
 
 
+def first_equal_rows(X: Any) -> Indices:
+    """Return, for each row, the position of the first row that equals it."""
+    if hasattr(X, "tocsr"):
+        rows = X.tocsr(copy=True)
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+        keys = [rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans]
+        columns = [np.array(keys, object)]
+    elif hasattr(X, "iloc"):
+        columns = [column for _, column in pd.DataFrame(X).items()]
+    elif hasattr(X, "columns"):
+        columns = [X[name].to_numpy() for name in X.columns]
+    else:
+        table = np.asarray(X, dtype=None if hasattr(X, "__array__") else object)
+        columns = list(table.reshape(len(table), -1).T)
+    groups = np.zeros(count_rows(X), np.intp)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        groups, found = pd.factorize(groups * len(distinct) + codes)
+        if len(found) == len(groups):
+            break
+    return np.unique(groups, return_index=True)[1][groups]
+
+
 def clone_for_codes(estimator: Any, seed: int | None = None) -> Any:
     """Clone an estimator that is to be fitted on codes 0..K-1, seeding it if it is unseeded."""
     copy = clone(estimator)
@@ -89,6 +201,33 @@ def clone_for_codes(estimator: Any, seed: int | None = None) -> Any:
         elif kind == "random_state" and value is None and seed is not None:
             copy.set_params(**{name: seed})
     return copy
+
+
+def fit_inner(estimator: Any, X: Any, labels: Labels) -> Any:
+    """Fit an estimator to the class codes of the cases, and return it.
+
+    One that takes no ``counts`` gets repeated rows. Weights would not do in their place: leaf
+    sizes, neighbours, resamples and a pipeline's earlier steps all count rows.
+    """
+    options = {}
+    takes_counts = labels.has_repeats and has_fit_parameter(estimator, "counts")
+    if (labels.counts != 1).any():
+        name = type(estimator).__name__
+        rows = np.flatnonzero(labels.counts) if takes_counts else labels.case_rows(name)
+        X, labels = take_rows(X, rows), labels.take(rows)
+    if takes_counts:
+        options["counts"] = labels.counts
+    if labels.sample_weight is not None:
+        options[_weight_name(estimator)] = labels.sample_weight
+    estimator.fit(X, labels.codes, **options)
+    return estimator
+
+
+def _weight_name(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_name(last)}"
+    return "sample_weight"
 
 
 def generator_from(random_state: Any) -> np.random.Generator:

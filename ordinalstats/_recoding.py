@@ -12,8 +12,14 @@ from ordinalstats.errors import ClassOrderError, FitWarning
 
 _CAUSE = (
     "cross_val_predict(method='predict_proba') replaces the labels by their sorted positions, "
-    "which loses any other class order. Pass it the integer codes 0..K-1 in class order, "
-    "such as y.cat.codes"
+    "which loses any other class order."
+)
+_ADVICE = "Pass it the integer codes 0..K-1 in class order, such as y.cat.codes"
+_PERHAPS_RECODED = Note(
+    "recoded_labels",
+    _CAUSE,
+    FitWarning,
+    python=f"{_ADVICE}. If you did, confirm it with order=range(K).",
 )
 
 
@@ -23,22 +29,16 @@ def refuse_recoded_labels(order: Order) -> None:
     if not recoded:
         return
     if order is not None and list(order) != list(range(len(order))):
-        raise ClassOrderError(f"{_CAUSE}, and leave order unset.")
+        raise ClassOrderError(f"{_CAUSE} {_ADVICE}, and leave order unset.")
     if original is not None:
         try:
             classes: list[Any] = list(encode_labels(as_column(original, "y"), order)[0])
         except ClassOrderError as error:
-            raise ClassOrderError(f"{_CAUSE}, and leave order unset.") from error
+            raise ClassOrderError(f"{_CAUSE} {_ADVICE}, and leave order unset.") from error
         if classes != sorted(classes):
-            raise ClassOrderError(f"{_CAUSE}.")
+            raise ClassOrderError(f"{_CAUSE} {_ADVICE}.")
     elif order is None:  # A parallel worker cannot see the original labels.
-        warn(
-            Note(
-                "recoded_labels",
-                f"{_CAUSE}. If you did, confirm it with order=range(K).",
-                FitWarning,
-            )
-        )
+        warn(_PERHAPS_RECODED)
 
 
 def refuse_sorting_scorer(classes: list[Any]) -> None:

@@ -1,14 +1,15 @@
 """scikit-learn estimators that learn a score for ordered classes."""
 
 from ordinalstats.rankers.cumulative_link._ordinal_logistic import OrdinalLogistic
-from ordinalstats.rankers.cumulative_link._proportional_odds import ProportionalOddsTest
 from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
+from ordinalstats.rankers.cumulative_link._test_result import ProportionalOddsTest
 from ordinalstats.rankers.linear._pairwise_logistic import PairwiseLogistic
 from ordinalstats.rankers.linear._rank_rls import RankRLS
 from ordinalstats.rankers.linear._rank_svm import RankSVM
 from ordinalstats.rankers.linear._vus_maximizer import VUSMaximizer
 from ordinalstats.rankers.meta._aggregation import KendallAggregation
-from ordinalstats.rankers.meta._cross_validation import CrossValidatedVUS, cross_validated_vus
+from ordinalstats.rankers.meta._cross_validated_vus import CrossValidatedVUS
+from ordinalstats.rankers.meta._cross_validation import cross_validated_vus
 from ordinalstats.rankers.meta._median import kendall_median
 from ordinalstats.rankers.meta._plug_in import PlugIn
 from ordinalstats.rankers.trees._rank_boost import RankBoost

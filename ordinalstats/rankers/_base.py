@@ -8,10 +8,18 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._estimators import read_labels
+from ordinalstats._estimators import Labels, read_labels
 from ordinalstats._inputs import as_column
-from ordinalstats._typing import Floats, Indices, Order
+from ordinalstats._notes import Note
+from ordinalstats._typing import Floats, Order
+from ordinalstats.errors import FitWarning
 from ordinalstats.roc._api import vus_score
+
+
+def constant_score_note(cause: str, advice: str = "") -> Note:
+    """Say why a fit learnt nothing."""
+    finding = f"{cause}, so all rows get the same score."
+    return Note("constant_score", finding, FitWarning, python=advice)
 
 
 class Ranker(BaseEstimator, ABC):
@@ -23,10 +31,17 @@ class Ranker(BaseEstimator, ABC):
     def score_samples(self, X: ArrayLike) -> Floats:
         """Return the ranking score of each row, which does not depend on the other rows."""
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> float:
         """Return the VUS of the scores on the given cases; every class must be among them."""
-        scores = self.score_samples(X)
-        return vus_score(y, scores, order=list(self.classes_), sample_weight=sample_weight)
+        scores, order = self.score_samples(X), list(self.classes_)
+        return vus_score(y, scores, order=order, sample_weight=sample_weight, counts=counts)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -34,23 +49,19 @@ class Ranker(BaseEstimator, ABC):
         return tags
 
     def _read_training(
-        self, X: Any, y: Any, sample_weight: Any = None
-    ) -> tuple[Floats, Indices, Floats]:
-        """Return finite float features, class codes and weights, without rows of weight 0."""
+        self, X: Any, y: Any, sample_weight: Any, counts: Any
+    ) -> tuple[Floats, Labels]:
+        """Return finite float features and their labels, without rows of weight or count 0."""
         features = validate_data(self, X, dtype=np.float64)
-        codes, weights = self._read_labels(X, y, sample_weight)
-        used = weights > 0
-        return (
-            (features, codes, weights)
-            if used.all()
-            else (features[used], codes[used], weights[used])
-        )
+        labels = self._read_labels(X, y, sample_weight, counts)
+        used = labels.weights > 0
+        return (features, labels) if used.all() else (features[used], labels.take(used))
 
-    def _read_labels(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Indices, Floats]:
-        """Set ``classes_``, lowest first; return each row's class code and weight as given."""
-        classes, codes, weights = read_labels(X, y, self.order, sample_weight)
-        self.classes_ = as_column(classes, "order").values
-        return codes, weights
+    def _read_labels(self, X: Any, y: Any, sample_weight: Any, counts: Any) -> Labels:
+        """Set ``classes_``, lowest first; return the labels of all rows."""
+        labels = read_labels(X, y, self.order, sample_weight, counts)
+        self.classes_ = as_column(labels.classes, "order").values
+        return labels
 
     def _read_features(self, X: Any) -> Floats:
         """Return finite float features like those of ``fit``."""

@@ -201,30 +201,20 @@ def combine_markers(data: StudyData, order: tuple[Any, ...], seed: int) -> Combi
         {key: _by_position(values) for key, values in data.design.items()},
     )
     complete = pd.concat([X, y, *design.values()], axis=1).notna().all(axis=1).to_numpy()
-    repeats = (
-        design["counts"].to_numpy(dtype=int) if "counts" in design else np.ones(len(y), dtype=int)
-    )
-    if repeats.sum() > 10**7:
-        raise InputError(
-            "The counts add up to more than 10,000,000 cases, the limit for a regression."
-        )
-    is_used = complete & (
-        design["sample_weight"].to_numpy(dtype=float) > 0 if "sample_weight" in design else True
-    )
-    rows = np.repeat(np.arange(len(y)), repeats * is_used)
-    weights, groups = (
-        design[key].to_numpy()[rows] if key in design else None
-        for key in ("sample_weight", "cluster")
-    )
-    X, y = X.iloc[rows].reset_index(drop=True), y.iloc[rows].reset_index(drop=True)
-    model = OrdinalLogistic(
-        order=list(order), weight_type="frequency" if weights is None else "sampling"
-    )
-    held_out = cross_validated_vus(model, X, y, groups=groups, sample_weight=weights, rng=seed)
-    model.fit(X, y, sample_weight=weights)
+    counts = design["counts"].to_numpy(dtype=float) if "counts" in design else np.ones(len(y))
+    is_used = complete & (counts > 0)
+    if "sample_weight" in design:
+        is_used &= design["sample_weight"].to_numpy(dtype=float) > 0
+    X, y = X[is_used], y[is_used]
+    options = {key: values[is_used] for key, values in design.items()}
+    groups = options.pop("cluster", None)
+    weight_type = "sampling" if "sample_weight" in options else "frequency"
+    model = OrdinalLogistic(order=list(order), weight_type=weight_type)
+    held_out = cross_validated_vus(model, X, y, groups=groups, rng=seed, **options)
+    model.fit(X, y, **options)
     coefficients = pd.DataFrame({"marker": model.coef_names_, "coefficient": model.coef_})
     if groups is None:  # The fit's errors assume independent rows.
         coefficients["standard_error"] = model.coef_se_
     return Combination(
-        coefficients=coefficients, held_out=held_out, n_dropped=int(repeats[~complete].sum())
+        coefficients=coefficients, held_out=held_out, n_dropped=int(counts[~complete].sum())
     )

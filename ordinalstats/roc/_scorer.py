@@ -23,20 +23,23 @@ from ordinalstats.roc._metrics import vus_score
 class _VUSScorer:
     order: tuple[Hashable, ...] | None
 
-    def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
+    def __call__(
+        self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None, *, counts: Any = None
+    ) -> float:
         order = self._class_order(estimator, y_true)
         scores = ranking_scores(estimator, X, order)
-        return vus_score(y_true, scores, order=order, sample_weight=sample_weight)
+        return vus_score(y_true, scores, order=order, sample_weight=sample_weight, counts=counts)
 
     def __repr__(self) -> str:
         return "vus_scorer" if self.order is None else f"make_vus_scorer(order={list(self.order)})"
 
     def get_metadata_routing(self) -> Any:
-        """Ask scikit-learn to pass on sampling weights when it is given any."""
+        """Ask scikit-learn to pass on sampling weights and counts when it is given any."""
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=repr(self))
         request.score.add_request(param="sample_weight", alias=True)
+        request.score.add_request(param="counts", alias=True)
         return request
 
     def _accept_sample_weight(self) -> bool:
@@ -74,7 +77,9 @@ def make_vus_scorer(*, order: Order = None) -> Any:
     Returns
     -------
     callable
-        ``scorer(estimator, X, y_true, sample_weight=None)``, for ``scoring=``.
+        ``scorer(estimator, X, y_true, sample_weight=None, *, counts=None)``, for ``scoring=``.
+        ``counts`` equal repeating the rows. scikit-learn's splitters keep a row's cases together,
+        so cross-validate a table of frequencies with `rankers.cross_validated_vus`.
 
     Examples
     --------

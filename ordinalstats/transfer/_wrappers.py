@@ -10,15 +10,19 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from ordinalstats._estimators import (
+    Labels,
     clone_for_codes,
     copy_feature_record,
+    draw_cases,
+    fit_inner,
     generator_from,
     read_labels,
+    read_weights,
     take_rows,
 )
 from ordinalstats._inputs import as_column, check_proportion, preview
 from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
-from ordinalstats._typing import Array, Floats, Indices, Mask, Order
+from ordinalstats._typing import Array, Floats, Order
 from ordinalstats.errors import ClassOrderError, DegenerateDataError
 from ordinalstats.roc._api import declared_order, ranking_scores
 from ordinalstats.transfer._calibration import calibrate_ordinal
@@ -37,6 +41,18 @@ class _FromRanker(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "estimator_")
         return ranking_scores(self.estimator_, X, self._estimator_classes)
 
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> float:
+        """Return the accuracy of ``predict``; ``counts`` equal repeating the rows."""
+        weights = sample_weight if counts is None else read_weights(X, y, sample_weight, counts)
+        return super().score(X, y, weights)
+
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.estimator).input_tags
         tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
@@ -50,30 +66,28 @@ class _FromRanker(ClassifierMixin, BaseEstimator):
         return declared_order(self.estimator.estimator if is_frozen else self.estimator)
 
     def _held_out_scores(
-        self, X: Any, y: Any, sample_weight: Any, *, is_binary: bool
-    ) -> tuple[Indices, Floats, Floats]:
-        """Fit the ranker unless it is frozen; return unseen codes, scores and weights."""
+        self, X: Any, y: Any, sample_weight: Any, counts: Any, *, is_binary: bool
+    ) -> tuple[Labels, Floats]:
+        """Fit the ranker unless it is frozen; return the cases it did not see, and their scores."""
         is_frozen = isinstance(self.estimator, FrozenEstimator)
-        classes, codes, weights = read_labels(X, y, self._declared_order(), sample_weight)
+        labels = read_labels(X, y, self._declared_order(), sample_weight, counts)
+        classes = labels.classes
         if is_binary:
             require_two_classes(classes)
         self.classes_ = as_column(classes, "order").values
         if is_frozen:
             _require_same_direction(self.estimator, classes)
             self.estimator_, self._estimator_classes = self.estimator.estimator, classes
-            held = np.ones(len(codes), dtype=bool)
+            held = labels.counts
         else:
             rng = generator_from(self.random_state)
-            held = _split(
-                codes, weights > 0, check_proportion("holdout", self.holdout), classes, rng
-            )
-            train = np.flatnonzero(~held)
-            options = {} if sample_weight is None else {"sample_weight": weights[train]}
+            held = _hold_out(labels, check_proportion("holdout", self.holdout), rng)
             self.estimator_ = clone_for_codes(self.estimator, int(rng.integers(2**31)))
-            self.estimator_.fit(take_rows(X, train), codes[train], **options)
+            fit_inner(self.estimator_, X, labels.with_counts(labels.counts - held))
             self._estimator_classes = tuple(range(len(classes)))
         copy_feature_record(self.estimator_, self)
-        return codes[held], self.score_samples(take_rows(X, np.flatnonzero(held))), weights[held]
+        rows = np.flatnonzero(held)
+        return labels.with_counts(held).take(rows), self.score_samples(take_rows(X, rows))
 
 
 class ThresholdedRanker(_FromRanker):
@@ -125,12 +139,24 @@ class ThresholdedRanker(_FromRanker):
         self.order = order
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the ranker, unless it is frozen, and the threshold."""
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ranker, unless it is frozen, and the threshold.
+
+        ``counts`` equal repeating the rows, in law: cases are held out, not whole rows. A class
+        may have fewer than 1,000,000,000. For an estimator that takes no ``counts`` the rows are
+        in fact repeated, up to 10,000,000 cases.
+        """
         check_proportion("cost", self.cost)
-        codes, scores, weights = self._held_out_scores(X, y, sample_weight, is_binary=True)
+        held, scores = self._held_out_scores(X, y, sample_weight, counts, is_binary=True)
         self.threshold_ = optimal_threshold(
-            codes, scores, cost=self.cost, sample_weight=weights
+            held.codes, scores, cost=self.cost, counts=held.counts, sample_weight=held.sample_weight
         ).threshold
         return self
 
@@ -178,11 +204,20 @@ class CalibratedRanker(_FromRanker):
         self.order = order
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the ranker, unless it is frozen, and the calibration."""
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ranker, unless it is frozen, and the calibration; see `ThresholdedRanker.fit`."""
         refuse_recoded_labels(self._declared_order())
-        codes, scores, weights = self._held_out_scores(X, y, sample_weight, is_binary=False)
-        self.calibration_ = calibrate_ordinal(codes, scores, sample_weight=weights)
+        held, scores = self._held_out_scores(X, y, sample_weight, counts, is_binary=False)
+        self.calibration_ = calibrate_ordinal(
+            held.codes, scores, counts=held.counts, sample_weight=held.sample_weight
+        )
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -197,18 +232,21 @@ class CalibratedRanker(_FromRanker):
         return self.classes_[below_half.sum(axis=1)]
 
 
-def _split(
-    codes: Indices, usable: Mask, share: float, classes: tuple[Any, ...], rng: np.random.Generator
-) -> Mask:
-    """Hold out a share of each class, leaving at least one case on each side."""
-    held = np.zeros(len(codes), dtype=bool)
-    for k, label in enumerate(classes):
-        rows = rng.permutation(np.flatnonzero(usable & (codes == k)))
-        if len(rows) < 2:
+def _hold_out(labels: Labels, share: float, rng: np.random.Generator) -> Floats:
+    """Count each row's cases in a share of each class, leaving at least one on each side."""
+    held, has_repeats = np.zeros(len(labels.codes)), labels.has_repeats
+    for code, label in enumerate(labels.classes):
+        rows = np.flatnonzero((labels.weights > 0) & (labels.codes == code))
+        n_cases = int(labels.counts[rows].sum())
+        if n_cases < 2:
             raise DegenerateDataError(
                 f"Class {label!r} has 1 sample, which cannot be split in two."
             )
-        held[rows[: np.clip(round(share * len(rows)), 1, len(rows) - 1)]] = True
+        size = min(max(round(share * n_cases), 1), n_cases - 1)
+        if has_repeats:
+            held[rows] = draw_cases(labels.counts[rows], size, rng)
+        else:
+            held[rng.permutation(rows)[:size]] = 1
     return held
 
 

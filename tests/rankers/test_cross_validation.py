@@ -7,10 +7,13 @@ from pytest import approx
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import ordinalstats as ost
 from ordinalstats import rankers
-from ordinalstats.rankers.meta._folds import held_out_rows
+from ordinalstats._estimators import read_labels
+from ordinalstats.rankers.meta._folds import deal_folds
 
 
 class FirstColumn(BaseEstimator):
@@ -26,7 +29,8 @@ def test_folds_cover_all_rows_with_every_class_on_both_sides(sizes, is_grouped, 
     codes, units = np.repeat(range(len(sizes)), sizes), np.arange(sum(sizes))
     if is_grouped:
         codes, units = np.tile(codes, 3), np.tile(units, 3)
-    folds = held_out_rows(codes, units, range(len(sizes)), 5, np.random.default_rng(seed))
+    labels, rng = read_labels(codes, codes, None, None, None), np.random.default_rng(seed)
+    folds = deal_folds(labels, units if is_grouped else None, 5, 1, rng).is_held
     assert np.any(folds, axis=0).all()
     for held in folds:
         assert set(codes[held]) == set(codes[~held]) == set(codes)
@@ -51,6 +55,26 @@ def test_noise_comes_out_at_chance():
         sum(r.confidence_interval().low < 1 / 6 < r.confidence_interval().high for r in results)
         >= 27
     )
+
+
+def test_a_rule_that_flips_between_folds_is_not_found_worse_than_chance():
+    rng, y = np.random.default_rng(0), np.arange(100) % 2
+    noise = rng.normal(size=(30, 100, 1))
+    for k in (0, 1):  # Equal means leave the sign of each rule to the fold that it lacks.
+        noise[:, y == k] -= noise[:, y == k].mean(axis=1, keepdims=True)
+    results = [rankers.cross_validated_vus(LinearRegression(), X, y, rng=rng) for X in noise]
+    assert np.mean([result.estimate for result in results]) < 0.45
+    assert sum(result.pvalue < 0.05 for result in results) <= 1
+
+
+def test_weights_reach_the_last_step_of_a_pipeline():
+    X, y = ost.models.Gaussian([0, 1, 2], 1).sample(90, rng=0)
+    pipeline, weights = make_pipeline(StandardScaler(), LinearRegression()), np.linspace(1, 2, 90)
+    found, expected = (
+        rankers.cross_validated_vus(learner, X, y, sample_weight=weights, rng=0).estimate
+        for learner in (pipeline, LinearRegression())
+    )
+    assert found == expected
 
 
 def test_groups_stop_a_leak():

@@ -6,7 +6,11 @@ from sklearn.metrics import roc_auc_score
 
 import ordinalstats as ost
 from ordinalstats.rankers import KendallAggregation, TreeRank
-from ordinalstats.rankers.trees._ranking_tree import Grower, per_pair, pulls
+from ordinalstats.rankers.trees._ranking_tree import (
+    TreeGrower,
+    pair_balances,
+    with_unit_pair_weight,
+)
 from tests.rankers.contract import RankerContract
 
 LEAF_RANKS = pytest.mark.parametrize("leaf_rank", ["cart", "svm"])
@@ -35,14 +39,14 @@ def net_concordance(scores, y, weights):
 
 def grown(n_classes):
     X, y, weights = tied_sample(n_classes)
-    grower = Grower("cart", 3, 0, 1, 1, 1, 3)
-    return grower.grow(X.astype(np.float32), y, weights, np.random.RandomState(0))
+    grower = TreeGrower("cart", 3, 0, 1, 1, 1, 3)
+    return grower.grow(X.astype(np.float32), y, weights, np.ones(len(y)), np.random.RandomState(0))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 5])
 def test_pulls_match_all_pairs(n_classes):
     _, y, weights = tied_sample(n_classes)
-    assert pulls(y, weights) == pytest.approx(weights * (np.sign(y[:, None] - y) @ weights))
+    assert pair_balances(y, weights) == pytest.approx(weights * (np.sign(y[:, None] - y) @ weights))
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -53,7 +57,7 @@ def test_gains_add_up_to_the_concordance_over_all_pairs(n_classes):
     assert sum(cell.gain for cell in tree.cells) == pytest.approx(expected)
     X, y, weights = tied_sample(n_classes, seed=1)
     X = X.astype(np.float32)
-    held_out = tree.gains_on(X, y, per_pair(y, weights)).sum()
+    held_out = tree.gains_on(X, y, with_unit_pair_weight(y, weights)).sum()
     assert held_out == pytest.approx(net_concordance(tree.leaves(X), y, weights))
 
 

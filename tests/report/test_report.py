@@ -107,6 +107,16 @@ def test_columns_are_combined_by_position_and_advice_fits_the_call():
     assert "list 'x' in decreasing" in found
 
 
+def test_markers_are_combined_from_counts_that_are_too_large_to_repeat():
+    x, counts = np.append(np.nan, (NOISE[0] + CODES)[1:]), 10**6 * (1 + np.arange(90) % 2)
+    data = {"y": CODES, "x": x, "n": counts}
+    report = ost.report.analyse(data, "y", "x", counts="n", combine=True, n_resamples=199)
+    found = json.loads(report.to_json())
+    assert found["combination"]["n"] == counts[1:].sum()
+    expected = found["markers"][0]["vus"]
+    assert found["combination"]["cross_validated_vus"] == approx(expected, abs=1e-4)
+
+
 def test_advice_names_flags_and_figures_survive_control_characters():
     rows = "".join(f"{i // 9},{-i},{i % 4}\n" for i in range(27))
     Path("study.csv").write_text("y,x\x01,z\n" + rows)

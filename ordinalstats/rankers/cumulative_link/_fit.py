@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from ordinalstats._typing import Floats, Indices, Mask
-from ordinalstats.rankers.cumulative_link._likelihood import LinkLikelihood
+from ordinalstats.rankers.cumulative_link._likelihood import LinkLikelihood, Maximum
 from ordinalstats.rankers.cumulative_link._links import LinkFunction
 
 
@@ -17,7 +17,7 @@ class Basis:
 
     values: Floats
     center: Floats
-    spread: Floats
+    deviations: Floats
     to_coef: Floats
     constant: Mask
     collinear: dict[int, Indices]  # A column left out, and the earlier ones that determine it.
@@ -39,6 +39,15 @@ class LinkFit:
     n_iter: int
     converged: bool
     separating: Mask
+    shares: Floats  # Of the total weight, by row.
+    likelihood: LinkLikelihood  # It and its maximum are in the coordinates of the basis,
+    maximum: Maximum
+    to_raw: Floats  # from which this matrix leads to the parameters.
+
+    def latent_ends(self) -> Floats:
+        """Return threshold_k - x . coef for each row and threshold."""
+        thresholds, slopes = np.split(self.maximum.parameters, [self.likelihood.n_cuts])
+        return thresholds - (self.basis.values @ slopes)[:, None]
 
 
 def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
@@ -53,12 +62,12 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
     scaled -= center
     scaled /= size  # Squares of the raw values could overflow.
     scaled[:, constant] = 0
-    spread = np.where(constant, 1, np.sqrt(shares @ scaled**2))
-    scaled /= spread
-    spread *= size
+    deviations = np.where(constant, 1, np.sqrt(shares @ scaled**2))
+    scaled /= deviations
+    deviations *= size
     factor: Any = np.linalg.qr(scaled * np.sqrt(shares)[:, None], mode="r")
     if ridge:
-        factor = np.vstack([factor, np.diag(np.sqrt(ridge) / spread)])
+        factor = np.vstack([factor, np.diag(np.sqrt(ridge) / deviations)])
     kept: list[int] = []
     collinear, directions = {}, np.empty((len(factor), 0))
     for j in np.flatnonzero(~constant).tolist():
@@ -74,8 +83,8 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
     rotation = np.zeros((n_columns, len(kept)))
     if kept:
         rotation[kept] = solve_triangular(directions.T @ factor[:, kept], np.eye(len(kept)))
-    to_coef = rotation / spread[:, None]
-    return Basis(scaled @ rotation, center, spread, to_coef, constant, collinear)
+    to_coef = rotation / deviations[:, None]
+    return Basis(scaled @ rotation, center, deviations, to_coef, constant, collinear)
 
 
 def fit_link(
@@ -85,9 +94,12 @@ def fit_link(
     weights: Floats,
     max_iter: int,
     alpha: float = 0,
-    sandwich: bool = False,
+    sandwich_counts: Floats | None = None,
 ) -> LinkFit:
-    """Maximise the likelihood, starting from the model without features."""
+    """Maximise the likelihood, starting from the model without features.
+
+    For a sandwich covariance, give the number of cases that share each row's weight.
+    """
     total, n_rows, n_cuts = weights.sum(), len(codes), int(codes.max())
     shares = weights / total
     basis = whiten(features, shares, alpha / total)
@@ -97,24 +109,25 @@ def fit_link(
     )
     start = np.zeros(likelihood.size)
     start[:n_cuts] = link.quantile(np.cumsum(np.bincount(codes, shares))[:-1])
-    top = likelihood.maximize(start, max_iter)
+    maximum = likelihood.maximize(start, max_iter)
 
     to_raw = np.zeros((n_cuts + features.shape[1], likelihood.size))
     to_raw[:n_cuts, :n_cuts] = np.eye(n_cuts)
     to_raw[:n_cuts, n_cuts:] = basis.center @ basis.to_coef
     to_raw[n_cuts:, n_cuts:] = basis.to_coef
-    inverse_root = top.inverse_root
-    if sandwich:
-        inner = inverse_root.T @ likelihood.score_products(top.parameters) @ inverse_root
-        inner *= n_rows / (n_rows - 1)
+    inverse_root = maximum.inverse_root
+    if sandwich_counts is not None:
+        products = likelihood.score_products(maximum.parameters, sandwich_counts)
+        n_cases = sandwich_counts.sum()
+        inner = inverse_root.T @ products @ inverse_root * (n_cases / (n_cases - 1))
     else:
         inner = np.eye(likelihood.size) / total
 
-    undefined = np.r_[np.zeros(n_cuts, bool), ~basis.kept] | (not top.converged)
+    undefined = np.r_[np.zeros(n_cuts, bool), ~basis.kept] | (not maximum.converged)
     separating = np.zeros(features.shape[1], bool)
-    if top.drift is not None and not alpha and basis.kept.any():
-        to_standard = to_raw * np.r_[np.ones(n_cuts), basis.spread][:, None]
-        moves = np.abs(to_standard @ top.drift)[n_cuts:]
+    if maximum.diverging_step is not None and not alpha and basis.kept.any():
+        to_standard = to_raw * np.r_[np.ones(n_cuts), basis.deviations][:, None]
+        moves = np.abs(to_standard @ maximum.diverging_step)[n_cuts:]
         separating = moves >= 1e-3 * moves.max()
         undefined |= ((to_standard @ inverse_root) ** 2).sum(axis=1) > 1e7
         undefined[n_cuts:] |= separating
@@ -122,8 +135,17 @@ def fit_link(
         covariance = (to_raw @ inverse_root) @ inner @ (to_raw @ inverse_root).T
     undefined |= ~(np.isfinite(np.diag(covariance)) & (np.diag(covariance) > 1e-300))
     covariance[undefined] = covariance[:, undefined] = np.nan
-    loglik = total * (top.value + np.sum((root @ top.parameters[n_cuts:]) ** 2) / 2)
-    parameters = to_raw @ top.parameters
+    loglik = total * (maximum.value + np.sum((root @ maximum.parameters[n_cuts:]) ** 2) / 2)
     return LinkFit(
-        basis, parameters, covariance, float(loglik), top.n_iter, top.converged, separating
+        basis=basis,
+        parameters=to_raw @ maximum.parameters,
+        covariance=covariance,
+        loglik=float(loglik),
+        n_iter=maximum.n_iter,
+        converged=maximum.converged,
+        separating=separating,
+        shares=shares,
+        likelihood=likelihood,
+        maximum=maximum,
+        to_raw=to_raw,
     )

@@ -1,5 +1,6 @@
 """The cumulative-link likelihood, its analytic derivatives, and Newton's method."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,14 @@ from ordinalstats.rankers.cumulative_link._links import LinkFunction
 
 
 class Maximum(NamedTuple):
-    """Where Newton's method stopped. ``drift`` is its last step, if that leads to infinity."""
+    """Where Newton's method stopped, with its last step if that leads to infinity."""
 
     parameters: Floats
     value: float
     inverse_root: Floats
     n_iter: int
     converged: bool
-    drift: Floats | None
+    diverging_step: Floats | None
 
 
 class LinkLikelihood:
@@ -38,12 +39,12 @@ class LinkLikelihood:
         self.size = self.n_cuts * self.width + x.shape[1]
         self.slopes = slice(self.n_cuts * self.width, self.size)
         self.penalty = np.zeros((x.shape[1],) * 2) if penalty is None else penalty
-        members = [np.flatnonzero(codes == k) for k in range(self.n_cuts + 1)]
-        self.classes = [(x[rows], z[rows], weights[rows]) for rows in members]
+        self.members = [np.flatnonzero(codes == k) for k in range(self.n_cuts + 1)]
+        self.classes = [(x[rows], z[rows], weights[rows]) for rows in self.members]
 
     def maximize(self, start: Floats, max_iter: int) -> Maximum:
         """Take damped Newton steps. The weights should sum to about 1."""
-        parameters, n_iter, converged, drift = start, 0, False, None
+        parameters, n_iter, converged, diverging_step = start, 0, False, None
         value, gradient, information = self.evaluate(parameters)
         while n_iter < max_iter and not converged:
             n_iter += 1
@@ -52,7 +53,7 @@ class LinkLikelihood:
             converged = bool(step @ gradient < 1e-13)
             # Near a finite maximum a step that gains nothing also moves nothing.
             if converged and self._relative_move(parameters, step) > 1e-4:
-                drift = step
+                diverging_step = step
             for _ in range(60):
                 trial = self.evaluate(parameters + step)
                 if trial[0] >= value - 1e-14:
@@ -62,7 +63,9 @@ class LinkLikelihood:
                 break
             parameters = parameters + step
             value, gradient, information = trial
-        return Maximum(parameters, value, _inverse_root(information), n_iter, converged, drift)
+        return Maximum(
+            parameters, value, _inverse_root(information), n_iter, converged, diverging_step
+        )
 
     def evaluate(self, parameters: Floats) -> tuple[float, Floats, Floats]:
         """Return value, gradient and observed information; the value is -inf where invalid."""
@@ -90,16 +93,33 @@ class LinkLikelihood:
                     information[cut, other] += (z.T * (weights * curvature)) @ z
         return float(value), gradient, information
 
-    def score_products(self, parameters: Floats) -> Floats:
-        """Return the sum of the outer products of the rows' weighted gradients."""
+    def score_products(self, parameters: Floats, counts: Floats) -> Floats:
+        """Return the sum of the outer products of the cases' weighted gradients."""
         products = np.zeros((self.size, self.size))
         for k, (x, z, weights) in enumerate(self.classes):
             scores = np.zeros((len(x), self.size))
             for cut, first, _ in self._sides(k, parameters)[1]:
                 scores[:, cut] = z * (weights * first)[:, None]
                 scores[:, self.slopes] -= x * (weights * first)[:, None]
-            products += scores.T @ scores
+            products += scores.T @ (scores / counts[self.members[k], None])
         return products
+
+    def end_derivatives(
+        self, parameters: Floats
+    ) -> Iterator[tuple[Indices, Floats, Floats, Floats]]:
+        """Differentiate each row by the one or two finite ends of its class's latent interval.
+
+        Yield for each class its rows; the ends' gradients by the parameters; and the gradient
+        and the negative Hessian of log p by the ends.
+        """
+        for k, (x, z, _) in enumerate(self.classes):
+            cuts, firsts, seconds = zip(*self._sides(k, parameters)[1], strict=True)
+            ends = np.zeros((len(x), len(cuts), self.size))
+            for side, cut in enumerate(cuts):
+                ends[:, side, cut], ends[:, side, self.slopes] = z, -x
+            first, second = np.column_stack(firsts), np.column_stack(seconds)
+            curvature = first[:, :, None] * first[:, None] - second[:, None] * np.eye(len(cuts))
+            yield self.members[k], ends, first, curvature
 
     def _bounds(self, k: int, parameters: Floats) -> list[tuple[slice, int, Floats]]:
         """Return the finite ends of class k's latent interval: parameters, sign and values."""

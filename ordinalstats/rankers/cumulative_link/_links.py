@@ -28,6 +28,12 @@ class LinkFunction(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             return np.where(large == -np.inf, large, large + np.log(-np.expm1(small - large)))
 
+    def class_law(self, ends: Floats) -> tuple[Floats, Floats]:
+        """Return each row's class probabilities, kept above 0, and the densities at its ends."""
+        padded = np.pad(ends, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+        probabilities = np.exp(self.log_between(padded[:, :-1], padded[:, 1:]))
+        return np.maximum(probabilities, 1e-300), np.exp(self.log_pdf(ends))
+
 
 def _exp(t: Floats) -> Floats:
     return np.exp(np.minimum(t, 700))

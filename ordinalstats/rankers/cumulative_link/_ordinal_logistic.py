@@ -1,5 +1,6 @@
 """The cumulative-link model as a ranker."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -8,29 +9,24 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ordinalstats._estimators import Labels, take_rows
 from ordinalstats._inputs import check_choice, check_integer, check_proportion, preview
-from ordinalstats._notes import Note, Notes, warn
+from ordinalstats._notes import Note, Notes, announce, warn
 from ordinalstats._recoding import refuse_recoded_labels, refuse_sorting_scorer
-from ordinalstats._typing import Array, Floats, Indices, Order
-from ordinalstats.errors import DegenerateDataError, FitWarning, InputError
+from ordinalstats._typing import Array, Floats, Order
+from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.rankers._base import Ranker
+from ordinalstats.rankers.cumulative_link._corrections import WaldInference, wald_inference
+from ordinalstats.rankers.cumulative_link._diagnosis import FRACTIONAL_WEIGHTS, diagnose
 from ordinalstats.rankers.cumulative_link._fit import LinkFit, fit_link
 from ordinalstats.rankers.cumulative_link._links import LINKS
 from ordinalstats.rankers.cumulative_link._proportional_odds import (
-    ProportionalOddsTest,
-    brant,
-    likelihood_ratio,
+    brant_tests,
+    likelihood_ratio_tests,
 )
 from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
 from ordinalstats.rankers.cumulative_link._terms import Term, expand, find_term, read_columns
-
-_FRACTIONAL = Note(
-    "fractional_weights",
-    "sample_weight is taken as frequencies, but is not whole numbers. If these are sampling "
-    "weights, the standard errors and tests are wrong.",
-    FitWarning,
-    python="Set weight_type='sampling'.",
-)
+from ordinalstats.rankers.cumulative_link._test_result import ProportionalOddsTest
 
 
 class OrdinalLogistic(Ranker):
@@ -88,9 +84,10 @@ class OrdinalLogistic(Ranker):
     loglik_: float
     _link: str
     _method: str
-    _notes: list[str]
+    _notes: list[Note]
+    _inference: WaldInference | None
     _terms: list[Term]
-    _class_counts: dict[Any, float]
+    _class_counts: dict[Any, Any]
 
     def __init__(
         self,
@@ -108,10 +105,18 @@ class OrdinalLogistic(Ranker):
         self.order = order
 
     def fit(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
     ) -> "OrdinalLogistic":
-        """Fit by maximum likelihood; see ``weight_type`` for the meaning of the weights."""
-        self._fit(X, y, sample_weight)
+        """Fit by maximum likelihood; see ``weight_type`` for the meaning of the weights.
+
+        ``counts`` equal repeating the rows, each with its weight, under either ``weight_type``.
+        """
+        self._fit(X, y, sample_weight, counts)
         return self
 
     def score_samples(self, X: Any) -> Floats:
@@ -141,25 +146,32 @@ class OrdinalLogistic(Ranker):
         return self.classes_[np.searchsorted(self.thresholds_, medians)]
 
     def summary(self, confidence_level: float = 0.95) -> OrdinalSummary:
-        """Return the estimates with standard errors, Wald intervals and odds ratios."""
+        """Return the estimates with standard errors, intervals and odds ratios."""
         check_is_fitted(self, "coef_")
-        if _FRACTIONAL in self._notes:
-            warn(_FRACTIONAL)
+        if FRACTIONAL_WEIGHTS in self._notes:
+            warn(FRACTIONAL_WEIGHTS)
         cuts = [f"{a}|{b}" for a, b in zip(self.classes_, self.classes_[1:], strict=False)]
         return OrdinalSummary(
             link=self._link,
-            class_counts=dict(self._class_counts),
+            class_counts=self._class_counts,
             names=(*self.coef_names_, *cuts),
             estimates=np.r_[self.coef_, self.thresholds_],
             standard_errors=np.r_[self.coef_se_, self.thresholds_se_],
             loglik=self.loglik_,
             method=self._method,
             confidence_level=check_proportion("confidence_level", confidence_level),
-            notes=Notes(self._notes),
+            notes=Notes([*self._notes, self._inference.note if self._inference else None]),
+            _inference=self._inference,
         )
 
     def proportional_odds_test(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, *, method: str = "lrt"
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+        method: str = "lrt",
     ) -> ProportionalOddsTest:
         """Test whether each column has the same effect at every threshold.
 
@@ -167,12 +179,13 @@ class OrdinalLogistic(Ranker):
 
         Parameters
         ----------
-        X, y, sample_weight
+        X, y, sample_weight, counts
             As in `fit`.
         method : {"lrt", "brant"}
             The likelihood-ratio test frees one column at a time; it takes any link, but no
             sampling weights. Brant's test compares the K - 1 logistic regressions of Y > k,
-            for all columns together and for each; it needs the logit link.
+            for all columns together and for each; it needs the logit link, and warns where a
+            class is too small for it.
 
         Returns
         -------
@@ -190,7 +203,7 @@ class OrdinalLogistic(Ranker):
                 "A likelihood ratio is not chi-squared under sampling weights. Use method='brant'."
             )
         model = clone(self)
-        features, codes, weights, fit = model._fit(X, y, sample_weight)
+        features, labels, fit = model._fit(X, y, sample_weight, counts)
         kept = fit.basis.kept
         if len(model.classes_) < 3 or not kept.any():
             raise DegenerateDataError(
@@ -202,35 +215,25 @@ class OrdinalLogistic(Ranker):
         terms = [np.flatnonzero(owners[kept] == i) for i in np.unique(owners[kept])]
         if method == "brant":
             names, terms = ["(all)", *names], [np.arange(kept.sum()), *terms]
-            statistics = brant(features[:, kept], codes, weights, terms, self.max_iter, sampling)
-            cause = "a two-class fit is separated or unfinished, or the fits cross; try 'lrt'"
+            found = brant_tests(fit, features, labels, names, terms, self.max_iter, sampling)
         else:
-            data = (LINKS[self.link], features, codes, weights, fit)
-            statistics = [
-                likelihood_ratio(*data, np.flatnonzero(kept)[columns], self.max_iter)
-                if fit.converged
-                else np.nan
-                for columns in terms
-            ]
-            cause = "a fit did not converge"
-        notes = [_FRACTIONAL] if _FRACTIONAL in model._notes else []
-        if failed := [name for name, s in zip(names, statistics, strict=True) if np.isnan(s)]:
-            notes.append(
-                Note("no_test", f"There is no test for {preview(failed)}: {cause}.", FitWarning)
-            )
-        for note in notes:
-            warn(note)
+            found = likelihood_ratio_tests(fit, features, labels, names, terms, self.max_iter)
+        fractional = [note for note in model._notes if note.code == FRACTIONAL_WEIGHTS.code]
+        announce([*fractional, *found.notes])
         return ProportionalOddsTest(
             method=method,
             link=self.link,
             class_counts=model._class_counts,
             terms=tuple(names),
-            statistics=np.array(statistics),
+            statistics=found.statistics,
             df=np.array([len(columns) * (len(model.classes_) - 2) for columns in terms]),
-            notes=Notes(dict.fromkeys(model._notes + notes)),
+            notes=Notes([*model._notes, *found.notes]),
+            _least_pvalues=found.least_pvalues,
         )
 
-    def _fit(self, X: Any, y: Any, sample_weight: Any) -> tuple[Floats, Indices, Floats, LinkFit]:
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, counts: Any
+    ) -> tuple[Floats, Labels, LinkFit]:
         check_choice("link", self.link, LINKS)
         check_choice("weight_type", self.weight_type, ["frequency", "sampling"])
         check_integer("max_iter", self.max_iter, 1)
@@ -238,41 +241,56 @@ class OrdinalLogistic(Ranker):
             raise InputError(f"alpha must be a finite number of at least 0, not {self.alpha!r}.")
         refuse_recoded_labels(self.order)
         features = self._features(X, reset=True)
-        codes, weights = self._read_labels(X, y, sample_weight)
-        if not (used := weights > 0).all():
-            features, codes, weights = features[used], codes[used], weights[used]
+        labels = self._read_labels(X, y, sample_weight, counts)
+        if not labels.counts.all():  # Rows that never occur must not supply a baseline level.
+            rows = np.flatnonzero(labels.counts)
+            features, labels = self._features(take_rows(X, rows), reset=True), labels.take(rows)
+        if not (used := labels.weights > 0).all():
+            features, labels = features[used], labels.take(used)
         sampling = self.weight_type == "sampling"
-        if sampling:
-            weights = weights / weights.max()
-            weights /= weights.mean()
-        counts = np.bincount(codes, None if sampling else weights)
+        is_fractional = (
+            not sampling and labels.sample_weight is not None and (labels.sample_weight % 1).any()
+        )
+        labels = _with_mean_weight_one(labels) if sampling else _as_frequencies(labels)
+        codes, weights = labels.codes, labels.weights
         if (totals := np.bincount(codes, weights)).min() < 1e-10 * totals.sum():
             raise DegenerateDataError(
                 f"The class {preview(self.classes_[[totals.argmin()]])} has less than 1e-10 of "
                 "the total weight, too little to place its thresholds."
             )
         link, n_cuts = LINKS[self.link], len(self.classes_) - 1
-        fit = fit_link(link, features, codes, weights, self.max_iter, self.alpha, sampling)
+        fit = fit_link(
+            link,
+            features,
+            codes,
+            weights,
+            self.max_iter,
+            self.alpha,
+            labels.counts if sampling else None,
+        )
 
         self._link = self.link
-        self._class_counts = dict(zip(self.classes_.tolist(), counts.tolist(), strict=True))
+        sizes = [
+            int(n) if n.is_integer() else n for n in np.bincount(codes, labels.counts).tolist()
+        ]
+        self._class_counts = dict(zip(self.classes_.tolist(), sizes, strict=True))
         self._method = "sandwich" if sampling else "observed information"
         self.coef_names_ = np.array([n for t in self._terms for n in t.feature_names], object)
         self.thresholds_, self.coef_ = np.split(fit.parameters, [n_cuts])
         self.covariance_ = np.roll(fit.covariance, -n_cuts, axis=(0, 1))
         self.loglik_, self.n_iter_ = fit.loglik, fit.n_iter
         self.converged_ = fit.converged and not fit.separating.any()
-        self._notes = _diagnose(fit, self.coef_names_)
-        for note in self._notes:
-            warn(note)
+        self._notes = diagnose(fit, self.coef_names_)
+        announce(self._notes)
         if self.alpha:
             self.covariance_[:] = np.nan
             self._method = "none, as the penalty biases the estimates"
-        elif not sampling and (weights != np.floor(weights)).any():
-            self._notes.append(_FRACTIONAL)
+        elif is_fractional:
+            self._notes.append(FRACTIONAL_WEIGHTS)
+        self._inference = None if self.alpha else wald_inference(fit, labels.counts, sampling)
         errors = np.sqrt(np.diag(self.covariance_))
         self.coef_se_, self.thresholds_se_ = np.split(errors, [len(self.coef_)])
-        return features, codes, weights, fit
+        return features, labels, fit
 
     def _features(self, X: Any, reset: bool) -> Floats:
         if hasattr(X, "columns"):
@@ -293,46 +311,12 @@ class OrdinalLogistic(Ranker):
         return features
 
 
-def _diagnose(fit: LinkFit, names: Array) -> list[Note]:
-    notes = []
-    if fit.basis.constant.any():
-        notes.append(
-            Note(
-                "constant_columns",
-                f"The column(s) {preview(names[fit.basis.constant])} are constant and were left "
-                "out, with coefficient 0. The thresholds serve as the intercept.",
-                FitWarning,
-            )
-        )
-    if fit.basis.collinear:
-        pairs = [f"{names[j]!r} with {preview(names[by])}" for j, by in fit.basis.collinear.items()]
-        notes.append(
-            Note(
-                "collinear_columns",
-                f"{len(pairs)} column(s) are collinear with earlier ones and were left out, with "
-                f"coefficient 0: {'; '.join(pairs[:12])}{'; ...' * (len(pairs) > 12)}.",
-                FitWarning,
-            )
-        )
-    if fit.separating.any():
-        notes.append(
-            Note(
-                "separation",
-                f"Separation: the column(s) {preview(names[fit.separating])} predict some cases "
-                "perfectly, so their coefficients have no finite estimate and no standard error. "
-                "The score still ranks.",
-                FitWarning,
-                python="alpha > 0 gives finite coefficients.",
-            )
-        )
-    if not fit.converged:
-        notes.append(
-            Note(
-                "not_converged",
-                f"The fit did not converge in {fit.n_iter} Newton step(s), so it has no standard "
-                "errors.",
-                FitWarning,
-                python="Raise max_iter, or set alpha > 0.",
-            )
-        )
-    return notes
+def _with_mean_weight_one(labels: Labels) -> Labels:
+    if labels.sample_weight is None:
+        return labels
+    weights = labels.sample_weight / labels.sample_weight.max()
+    return replace(labels, sample_weight=weights / np.average(weights, weights=labels.counts))
+
+
+def _as_frequencies(labels: Labels) -> Labels:
+    return replace(labels, counts=labels.weights, sample_weight=None)

@@ -1,80 +1,103 @@
 """Tests of the assumption that a term has the same effect at every threshold."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import block_diag
 from scipy.special import chdtrc, expit
 
-from ordinalstats import _display
+from ordinalstats._estimators import Labels
+from ordinalstats._inputs import preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Indices
+from ordinalstats.errors import FitWarning
 from ordinalstats.rankers.cumulative_link._fit import LinkFit, fit_link, whiten
 from ordinalstats.rankers.cumulative_link._likelihood import LinkLikelihood
-from ordinalstats.rankers.cumulative_link._links import LINKS, LinkFunction
+from ordinalstats.rankers.cumulative_link._links import LINKS
+from ordinalstats.rankers.cumulative_link._score_test import sparse_pvalue
+
+_DOUBTFUL_PVALUE = 0.1  # A larger one leads to no wrong rejection, and is left as it is.
+_CASES_PER_DF, _SANDWICH_CASES_PER_DF = 5, 15  # What Brant's test needs of the smallest class.
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ProportionalOddsTest:
-    """Chi-squared tests of equal effects at all thresholds; a small p-value speaks against them.
+class TermTests(NamedTuple):
+    """A statistic for each term, a floor for its p-value, and what there is to say of them."""
 
-    Attributes
-    ----------
-    method : {"lrt", "brant"}
-        The test used.
-    link : str
-        The link function.
-    class_counts : mapping
-        Cases in each class, lowest first.
-    terms : tuple of str
-        The columns tested. Brant's test starts with ``"(all)"``, the joint test.
-    statistics, df, pvalues : ndarray
-        One for each term. An undefined value is NaN, and ``notes`` says why.
-    notes : tuple of str
-        What was doubtful about the tests.
-
-    Examples
-    --------
-    >>> import ordinalstats as ost
-    >>> X, y = ost.models.Gaussian([0, 1, 2], 1).sample(200, rng=0)
-    >>> model = ost.rankers.OrdinalLogistic().fit(X, y)
-    >>> model.proportional_odds_test(X, y).df.tolist()
-    [1]
-    """
-
-    method: str
-    link: str
-    class_counts: Mapping[Hashable, float]
-    terms: tuple[str, ...]
     statistics: Floats
-    df: Indices
-    notes: tuple[str, ...]
-
-    @property
-    def pvalues(self) -> Floats:
-        """Return the p-value of each term, not adjusted for their number."""
-        return chdtrc(self.df, self.statistics)
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return a row for each term."""
-        table = {"statistic": self.statistics, "df": self.df, "pvalue": self.pvalues}
-        return pd.DataFrame(table, index=list(self.terms))
-
-    def __repr__(self) -> str:
-        rows = [["", "chi2", "df", "p"]]
-        for term, statistic, df, p in self.to_frame().itertuples():
-            known = not np.isnan(statistic)
-            chi2 = f"{statistic:.4f}" if known else "-"
-            rows.append([term, chi2, str(df), _display.pvalue(p if known else None)])
-        name = "Brant's test" if self.method == "brant" else "Likelihood-ratio test"
-        title = f"{name} of equal effects at all thresholds ({self.link} link)"
-        head = _display.report(title, {"Order": _display.chain(self.class_counts)}, self.notes)
-        return f"{head}\n{_display.columns(rows)}"
+    least_pvalues: Floats
+    notes: list[Note | None]
 
 
-def likelihood_ratio(
-    link: LinkFunction,
+def likelihood_ratio_tests(
+    fit: LinkFit,
+    features: Floats,
+    labels: Labels,
+    names: list[str],
+    terms: list[Indices],
+    max_iter: int,
+) -> TermTests:
+    """Free each term in turn. A term lists its columns among those that the fit kept."""
+    statistics, floors = np.full(len(terms), np.nan), np.zeros(len(terms))
+    raised = []
+    for i, term in enumerate(terms if fit.converged else []):
+        columns = np.flatnonzero(fit.basis.kept)[term]
+        statistics[i] = _likelihood_ratio(
+            features, labels.codes, labels.weights, fit, columns, max_iter
+        )
+        pvalue = chdtrc(len(term) * (len(labels.classes) - 2), statistics[i])
+        if pvalue < _DOUBTFUL_PVALUE:
+            floors[i] = sparse_pvalue(fit, features[:, columns], labels.codes, labels.weights)
+        if floors[i] > pvalue:
+            raised.append(names[i])
+    notes = [_no_test(names, statistics, "a fit did not converge", "Raise max_iter.")]
+    if raised:
+        finding = (
+            "The data are sparse, so the likelihood ratio alone would reject too often. For "
+            f"{preview(raised)} the p-value is that of the score test, which is larger."
+        )
+        notes.append(Note("sparse_data", finding))
+    return TermTests(statistics, floors, notes)
+
+
+def brant_tests(
+    fit: LinkFit,
+    features: Floats,
+    labels: Labels,
+    names: list[str],
+    terms: list[Indices],
+    max_iter: int,
+    is_sandwich: bool,
+) -> TermTests:
+    """Test each term by Brant's method."""
+    counts = labels.counts if is_sandwich else None
+    kept = features[:, fit.basis.kept]
+    statistics = np.array(_brant(kept, labels.codes, labels.weights, terms, max_iter, counts))
+    cause = "a two-class fit is separated or unfinished, or the fits cross"
+    advice = "Try method='lrt'." if labels.sample_weight is None else ""
+    notes = [_no_test(names, statistics, cause, advice)]
+
+    # Kish's effective size of the smallest class, against each test's degrees of freedom.
+    totals = np.bincount(labels.codes, labels.weights)
+    smallest = (totals**2 / np.bincount(labels.codes, labels.weights**2 / labels.counts)).min()
+    needed = (len(totals) - 2) * (_SANDWICH_CASES_PER_DF if is_sandwich else _CASES_PER_DF)
+    is_thin = (smallest < needed * np.array([len(term) for term in terms])) & ~np.isnan(statistics)
+    if is_thin.any():
+        finding = (
+            f"The smallest class is worth {smallest:.3g} cases, too few for Brant's test of "
+            f"{preview(compress(names, is_thin))}, which may then reject far too often."
+        )
+        notes.append(Note("brant_too_few_cases", finding, FitWarning, python=advice))
+    return TermTests(statistics, np.zeros(len(terms)), notes)
+
+
+def _no_test(names: list[str], statistics: Floats, cause: str, advice: str) -> Note | None:
+    failed = [name for name, value in zip(names, statistics, strict=True) if np.isnan(value)]
+    finding = f"There is no test for {preview(failed)}: {cause}."
+    return Note("no_test", finding, FitWarning, python=advice) if failed else None
+
+
+def _likelihood_ratio(
     features: Floats,
     codes: Indices,
     weights: Floats,
@@ -83,7 +106,7 @@ def likelihood_ratio(
     max_iter: int,
 ) -> float:
     """Return twice the gain from giving some columns their own effect at each threshold."""
-    total, n_cuts = weights.sum(), int(codes.max())
+    link, total, n_cuts = null.likelihood.link, weights.sum(), int(codes.max())
     shares = weights / total
     others = np.setdiff1d(np.flatnonzero(null.basis.kept), columns)
     x = whiten(features[:, others], shares).values
@@ -92,15 +115,15 @@ def likelihood_ratio(
     cuts[:, 0] = link.quantile(np.cumsum(np.bincount(codes, shares))[:-1])
     start = np.r_[cuts.ravel(), np.zeros(x.shape[1])]
     likelihood = LinkLikelihood(link, x, z, codes, shares)
-    top = likelihood.maximize(start, max_iter)
+    maximum = likelihood.maximize(start, max_iter)
 
     # The two ends of a numeric term, or every level of a categorical one.
     if len(columns) == 1:
         corners = z[[z[:, 1].argmin(), z[:, 1].argmax()]]
     else:
         corners = z[np.unique(features[:, columns], axis=0, return_index=True)[1]]
-    thresholds = corners @ top.parameters[: cuts.size].reshape(cuts.shape).T
-    if not top.converged or (np.diff(thresholds) < 0).any():
+    thresholds = corners @ maximum.parameters[: cuts.size].reshape(cuts.shape).T
+    if not maximum.converged or (np.diff(thresholds) < 0).any():
         # Crossed thresholds mean negative probabilities and an inflated likelihood. Cases of
         # every middle class at the corners, with vanishing weight, act as a barrier.
         middle = np.repeat(np.arange(1, n_cuts), len(corners))
@@ -108,27 +131,27 @@ def likelihood_ratio(
         all_z = np.vstack([z, np.tile(corners, (n_cuts - 1, 1))])
         for barrier in 10.0 ** -np.arange(2, 9):
             padded = np.r_[shares, np.full(len(middle), barrier)]
-            top = LinkLikelihood(link, all_x, all_z, np.r_[codes, middle], padded).maximize(
+            maximum = LinkLikelihood(link, all_x, all_z, np.r_[codes, middle], padded).maximize(
                 start, max_iter
             )
-            start = top.parameters
-    if not top.converged:
+            start = maximum.parameters
+    if not maximum.converged:
         return np.nan
-    return max(0.0, 2 * (total * likelihood.evaluate(top.parameters)[0] - null.loglik))
+    return max(0.0, 2 * (total * likelihood.evaluate(maximum.parameters)[0] - null.loglik))
 
 
-def brant(
+def _brant(
     features: Floats,
     codes: Indices,
     weights: Floats,
     terms: list[Indices],
     max_iter: int,
-    sandwich: bool,
+    sandwich_counts: Floats | None,
 ) -> list[float]:
     """Return Wald statistics that compare the logistic regressions of Y > k, for each term."""
     n_cuts = int(codes.max())
     basis = whiten(features, weights / weights.sum())
-    standard = (features - basis.center) / basis.spread
+    standard = (features - basis.center) / basis.deviations
     design = np.column_stack([np.ones(len(codes)), standard])
     above = [(codes > k).astype(np.intp) for k in range(n_cuts)]
     fits = [fit_link(LINKS["logit"], standard, y, weights, max_iter) for y in above]
@@ -136,11 +159,13 @@ def brant(
     undefined = np.any([np.isnan(np.diag(fit.covariance)[1:]) for fit in fits], axis=0)
 
     def products(j: int, k: int) -> Floats:
-        if sandwich:
-            spread = weights * (above[j] - chances[j]) * (above[k] - chances[k])
+        if sandwich_counts is not None:
+            covariances = (
+                weights / sandwich_counts * (above[j] - chances[j]) * (above[k] - chances[k])
+            )
         else:
-            spread = chances[max(j, k)] * (1 - chances[min(j, k)])
-        return (design.T * (weights * spread)) @ design
+            covariances = chances[max(j, k)] * (1 - chances[min(j, k)])
+        return (design.T * (weights * covariances)) @ design
 
     informations = [(design.T * (weights * p * (1 - p))) @ design for p in chances]
     bread = block_diag(*(np.linalg.pinv(matrix, hermitian=True)[1:] for matrix in informations))

@@ -1,24 +1,30 @@
 """The table of a fitted cumulative-link model."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
 
 from ordinalstats import _display
+from ordinalstats._results import Result
 from ordinalstats._typing import Floats
+from ordinalstats.rankers.cumulative_link._corrections import WaldInference
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class OrdinalSummary:
+class OrdinalSummary(Result):
     """Estimates of `OrdinalLogistic` with Wald tests and intervals.
+
+    With sampling weights, the intervals and p-values use jackknife errors and Student's t. With
+    fewer than 10 cases a parameter, or a bias above half a standard error, they are widened and a
+    note says so. The estimates, their standard errors and ``z`` are never corrected.
 
     Attributes
     ----------
     link : str
         The link function.
+    order : tuple
+        The classes from lowest to highest.
     class_counts : mapping
         Cases in each class, lowest first.
     names : tuple of str
@@ -44,26 +50,26 @@ class OrdinalSummary:
     """
 
     link: str
-    class_counts: Mapping[Hashable, float]
     names: tuple[str, ...]
     estimates: Floats
     standard_errors: Floats
     loglik: float
     method: str
     confidence_level: float
-    notes: tuple[str, ...]
+    _inference: WaldInference | None = None  # By default, plain Wald.
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row for each parameter; with the logit link, coefficients have odds ratios."""
+        inference = self._wald()
+        low, high = inference.limits(self.confidence_level)
         z = self.estimates / self.standard_errors
-        margin = ndtri((1 + self.confidence_level) / 2) * self.standard_errors
         table = {
             "estimate": self.estimates,
             "standard_error": self.standard_errors,
             "z": z,
-            "pvalue": 2 * ndtr(-np.abs(z)),
-            "low": self.estimates - margin,
-            "high": self.estimates + margin,
+            "pvalue": inference.pvalues,
+            "low": low,
+            "high": high,
         }
         if self.link == "logit":
             is_coef = np.arange(len(z)) <= len(z) - len(self.class_counts)
@@ -72,22 +78,31 @@ class OrdinalSummary:
                     table[f"odds_ratio{suffix}"] = np.where(is_coef, np.exp(table[source]), np.nan)
         return pd.DataFrame(table, index=list(self.names))
 
-    def __repr__(self) -> str:
+    def _wald(self) -> WaldInference:
+        return self._inference or WaldInference(
+            estimates=self.estimates, errors=self.standard_errors, n_thresholds=len(self.order) - 1
+        )
+
+    def _title(self) -> str:
+        return f"Cumulative {self.link} model: P(Y <= k) = F(threshold_k - x . coef)"
+
+    def _details(self) -> dict[str, object]:
+        details: dict[str, object] = {
+            "log-likelihood": f"{self.loglik:.4f}",
+            "standard errors": self.method,
+        }
+        if not np.isnan(self._wald().errors).all():
+            details["intervals"] = self._wald().description
+        return details
+
+    def _table(self) -> list[list[str]]:
         level = _display.percent(self.confidence_level)
         header = ["", "estimate", "std err", "z", "p", f"{level} low", "high", "odds ratio"]
         frame = self.to_frame().iloc[:, :7]
         rows = [header[: frame.shape[1] + 1]]
         for name, *values in frame.itertuples():
             rows.append([name, *map(_cell, frame.columns, values)])
-        counts = ", ".join(f"{count:.10g}" for count in self.class_counts.values())
-        fields = {
-            "Order": _display.chain(self.class_counts),
-            "Cases": counts,
-            "Log-likelihood": f"{self.loglik:.4f}",
-            "Standard errors": self.method,
-        }
-        title = f"Cumulative {self.link} model: P(Y <= k) = F(threshold_k - x . coef)"
-        return f"{_display.report(title, fields, self.notes)}\n{_display.columns(rows)}"
+        return rows
 
 
 def _cell(column: str, value: float) -> str:

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import FitWarning, InputError
+from ordinalstats.rankers._base import constant_score_note
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 
@@ -42,13 +43,7 @@ def center_and_scale(
     low, high = features.min(axis=0), features.max(axis=0)
     constant = low == high
     if constant.all():
-        warn(
-            Note(
-                "constant_score",
-                "Every feature is constant, so all rows get the same score.",
-                FitWarning,
-            )
-        )
+        warn(constant_score_note("Every feature is constant"))
     center = np.where(constant, low, shares @ features)
     design = features - center
     scale = np.where(constant, 1.0, high - low)
@@ -57,12 +52,12 @@ def center_and_scale(
             raise InputError("A feature spans more than 1e100; use standardize=True.")
         return design, center, np.ones_like(scale)
     design /= scale  # First by the range, so that squares neither overflow nor vanish.
-    spread = np.where(constant, 1.0, np.sqrt(np.einsum("i,ij,ij->j", shares, design, design)))
-    design /= spread
-    return design, center, scale * spread
+    deviations = np.where(constant, 1.0, np.sqrt(np.einsum("i,ij,ij->j", shares, design, design)))
+    design /= deviations
+    return design, center, scale * deviations
 
 
-def combine_rows(features: Floats, expand: Callable[[Floats], Floats], coef: Floats) -> Floats:
+def dot_each_row(features: Floats, expand: Callable[[Floats], Floats], coef: Floats) -> Floats:
     """Return ``expand(features) @ coef``, rounding every row alike, which BLAS does not."""
     step = max(1, _BLOCK_CELLS // len(coef))
     blocks = (features[start : start + step] for start in range(0, len(features), step))
@@ -79,15 +74,14 @@ def warn_unless_converged(name: str, result: Any, max_iter: int, tol: float) -> 
     """Name a descent that stopped short."""
     gradient, exhausted = np.abs(result.jac).max(), result.nit >= max_iter
     if not gradient <= (tol if exhausted else max(tol, _ROUNDING_GRADIENT)):
-        advice = "Raise max_iter." if exhausted else "No step improved the fit any further."
-        warn(
-            Note(
-                "not_converged",
-                f"{name} did not converge: after {result.nit} iteration(s) the gradient is "
-                f"{gradient:.2g}, above tol={tol:g}. {advice}",
-                FitWarning,
-            )
+        finding = (
+            f"{name} did not converge: after {result.nit} iteration(s) the gradient is "
+            f"{gradient:.2g}, above tol={tol:g}."
         )
+        if not exhausted:
+            finding += " No step improved the fit any further."
+        advice = "Raise max_iter." if exhausted else ""
+        warn(Note("not_converged", finding, FitWarning, python=advice))
 
 
 def minimize_penalized(

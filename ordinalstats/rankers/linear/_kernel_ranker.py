@@ -14,7 +14,7 @@ from ordinalstats.rankers.linear._coefficients import (
     as_shares,
     center_and_scale,
     check_positive,
-    combine_rows,
+    dot_each_row,
 )
 
 
@@ -32,13 +32,21 @@ class KernelRanker(Ranker):
     def _solve(self, design: Floats, codes: Indices, shares: Floats, alpha: float) -> Floats:
         """Return the penalised coefficients of centred columns."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn the score from features X and ordered classes y."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Learn the score from features X and ordered classes y; ``counts`` repeat rows."""
         check_choice("kernel", self.kernel, ("linear", "gaussian"))
         alpha = check_positive("alpha", self.alpha)
         gamma = None if self.gamma is None else check_positive("gamma", self.gamma)
         n_components = check_integer("n_components", self.n_components, 1)
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        codes, weights = labels.codes, labels.weights
         shares = as_shares(weights)
         design, self._center, self._scale = center_and_scale(features, shares, self.standardize)
         for stale in ("coef_", "landmarks_", "dual_coef_", "gamma_"):
@@ -48,11 +56,11 @@ class KernelRanker(Ranker):
             return self
         self.gamma_ = gamma or 1 / (float((shares @ design**2).sum()) or 1.0)
         self.landmarks_ = _draw_landmarks(features, codes, shares, n_components, self.random_state)
-        values, vectors = np.linalg.eigh(self._bumps(self.landmarks_))
+        values, vectors = np.linalg.eigh(self._kernel_features(self.landmarks_))
         kept = values > 1e-10 * values[-1]
         # In this basis the norm of the coefficients is the norm of the score in the kernel's space.
         basis = vectors[:, kept] / np.sqrt(values[kept])
-        design = self._bumps(features) @ basis
+        design = self._kernel_features(features) @ basis
         design -= shares @ design
         self.dual_coef_ = basis @ self._solve(design, codes, shares, alpha)
         return self
@@ -61,10 +69,10 @@ class KernelRanker(Ranker):
         """Return the score of each row; higher scores point to higher classes."""
         features = self._read_features(X)
         if hasattr(self, "coef_"):
-            return combine_rows(features, lambda rows: rows - self._center, self.coef_)
-        return combine_rows(features, self._bumps, self.dual_coef_)
+            return dot_each_row(features, lambda rows: rows - self._center, self.coef_)
+        return dot_each_row(features, self._kernel_features, self.dual_coef_)
 
-    def _bumps(self, rows: Floats) -> Floats:
+    def _kernel_features(self, rows: Floats) -> Floats:
         scaled = [(points - self._center) / self._scale for points in (rows, self.landmarks_)]
         return np.exp(-self.gamma_ * cdist(*scaled, "sqeuclidean"))
 

@@ -14,7 +14,7 @@ from ordinalstats.rankers.linear._coefficients import (
     as_shares,
     center_and_scale,
     check_positive,
-    combine_rows,
+    dot_each_row,
     minimize_penalized,
     pair_total,
 )
@@ -81,11 +81,19 @@ class PairwiseLogistic(Ranker):
         self.tol = tol
         self.order = order
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn the coefficients from features X and ordered classes y."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Learn the coefficients from features X and ordered classes y; ``counts`` repeat rows."""
         alpha, tol = check_positive("alpha", self.alpha), check_positive("tol", self.tol)
         max_iter = check_integer("max_iter", self.max_iter, 1)
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        codes, weights = labels.codes, labels.weights
         shares = as_shares(weights)
         design, self._center, scale = center_and_scale(features, shares, self.standardize)
         loss = partial(logistic_loss, codes=codes, shares=shares)
@@ -97,13 +105,13 @@ class PairwiseLogistic(Ranker):
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """Return the score of each row; higher scores point to higher classes."""
-        return combine_rows(self._read_features(X), lambda rows: rows - self._center, self.coef_)
+        return dot_each_row(self._read_features(X), lambda rows: rows - self._center, self.coef_)
 
 
 def logistic_loss(scores: Floats, codes: Indices, shares: Floats) -> tuple[float, Floats]:
     """Return the mean logistic loss of pairs from different classes, and its gradient."""
     grid, classes = ScoreGrid(scores, _STEP), class_rows(codes)
-    masses = np.array([grid.spread(rows, shares[rows]) for rows in classes])
+    masses = np.array([grid.deposit(rows, shares[rows]) for rows in classes])
     taps = kernel_taps(lambda margin: np.logaddexp(0, -margin), _STEP, grid.size - 1)[None]
     lower = np.cumsum(masses[:-1], axis=0)
     higher = np.cumsum(masses[:0:-1], axis=0)[::-1]

@@ -53,7 +53,7 @@ class ScoreGrid:
         )
         self._slopes = np.array([-u2 / 2, t * (1.5 * t - 2), u * (2 - 1.5 * u), t2 / 2]) / step
 
-    def spread(self, rows: Indices, weights: Floats) -> Floats:
+    def deposit(self, rows: Indices, weights: Floats) -> Floats:
         """Return the weight at each node, given one weight for each of the rows."""
         parts = self._basis.take(rows, axis=1) * weights
         masses = np.bincount(self._nodes.take(rows, axis=1).ravel(), parts.ravel(), self.size)

@@ -16,8 +16,8 @@ from ordinalstats.rankers.linear._coefficients import (
     as_shares,
     center_and_scale,
     check_positive,
-    combine_rows,
     descend,
+    dot_each_row,
     warn_unless_converged,
 )
 from ordinalstats.rankers.linear._score_grid import REACH, ScoreGrid, class_rows, kernel_taps
@@ -100,11 +100,19 @@ class VUSMaximizer(Ranker):
         self.tol = tol
         self.order = order
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn the combination from markers X and ordered classes y."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Learn the combination from markers X and ordered classes y; ``counts`` repeat rows."""
         n_starts = check_integer("n_starts", self.n_starts, 1)
         max_iter, tol = check_integer("max_iter", self.max_iter, 1), check_positive("tol", self.tol)
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        codes, weights = labels.codes, labels.weights
         self.bandwidth_ = bandwidth = self._choose_bandwidth(features)
         shares = as_shares(weights)
         shares /= np.bincount(codes, shares)[codes]
@@ -115,15 +123,13 @@ class VUSMaximizer(Ranker):
             self.smoothed_vus_ = 0.5 ** (len(self.classes_) - 1)
             return self
         basis, starts = _whiten(design, codes, balanced)
-        if basis.shape[1] > len(design) - len(self.classes_):
-            warn(
-                Note(
-                    "too_many_markers",
-                    f"{basis.shape[1]} independent markers can separate any classes of "
-                    f"{len(design)} rows, so the fit says little. Use PairwiseLogistic.",
-                    FitWarning,
-                )
+        n_markers, n_cases = basis.shape[1], int(labels.counts.sum())
+        if n_markers > n_cases - len(self.classes_):
+            finding = (
+                f"{n_markers} independent markers can separate any classes of {n_cases} cases, "
+                "so the fit says little."
             )
+            warn(Note("too_many_markers", finding, FitWarning, python="Use PairwiseLogistic."))
         whitened = design @ basis / bandwidth
 
         def objective(point: Floats) -> tuple[float, Floats]:
@@ -146,7 +152,7 @@ class VUSMaximizer(Ranker):
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """Return the score of each row; higher scores point to higher classes."""
-        return combine_rows(self._read_features(X), lambda rows: rows - self._center, self.coef_)
+        return dot_each_row(self._read_features(X), lambda rows: rows - self._center, self.coef_)
 
     def _choose_bandwidth(self, features: Floats) -> float:
         if self.bandwidth is None:
@@ -166,11 +172,11 @@ def _whiten(design: Floats, codes: Indices, shares: Floats) -> tuple[Floats, lis
     sums = np.array([shares[codes == k] @ design[codes == k] for k in positions]) @ basis
     # The total covariance is now the identity, so the within-class one is that less the between.
     between, vectors = np.linalg.eigh(len(positions) * sums.T @ sums)
-    spread = np.sqrt(1 + _TOTAL_VARIANCE_SHARE - between)
+    deviations = np.sqrt(1 + _TOTAL_VARIANCE_SHARE - between)
     markers = (rotation[kept].T * singular[kept])[design.any(axis=0)]
-    directions = np.vstack([positions @ sums, vectors[:, -1], markers]) @ vectors * spread
+    directions = np.vstack([positions @ sums, vectors[:, -1], markers]) @ vectors * deviations
     starts = [sign * d / np.linalg.norm(d) for d in directions if d.any() for sign in (1, -1)]
-    return basis @ vectors / spread, starts
+    return basis @ vectors / deviations, starts
 
 
 def log_smoothed_vus(scores: Floats, codes: Indices, shares: Floats) -> tuple[float, Floats]:
@@ -191,7 +197,7 @@ def _chain(
     """
     reached, slopes, log_total = np.ones_like(shares), np.zeros_like(shares), 0.0
     for previous, rows in pairwise(classes):
-        ends = grid.spread(previous, shares[previous] * reached[previous])[::direction]
+        ends = grid.deposit(previous, shares[previous] * reached[previous])[::direction]
         # Direct sums of positive terms keep small values accurate, which an FFT would not.
         field = np.convolve(ends, _TAPS)[_HALF:-_HALF] + _TAPS[0] * ends.sum()
         field[_HALF + 1 :] += np.cumsum(ends)[: -_HALF - 1]

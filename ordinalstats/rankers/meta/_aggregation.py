@@ -1,5 +1,6 @@
 """Ranking K classes by aggregating two-class rankers (CRV section 3)."""
 
+from dataclasses import replace
 from itertools import combinations, pairwise
 from typing import Any, Literal, Self
 
@@ -10,7 +11,14 @@ from scipy.spatial import KDTree
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from ordinalstats._estimators import clone_for_codes, copy_feature_record, generator_from, take_rows
+from ordinalstats._estimators import (
+    Labels,
+    clone_for_codes,
+    copy_feature_record,
+    fit_inner,
+    generator_from,
+    take_rows,
+)
 from ordinalstats._inputs import check_choice, check_integer, rescaled
 from ordinalstats._typing import Array, Floats, Order
 from ordinalstats.errors import InputError
@@ -85,6 +93,7 @@ class KendallAggregation(Ranker):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
+        counts: ArrayLike | None = None,
         X_unlabelled: Any = None,
     ) -> Self:
         """Fit the rankers and their median.
@@ -95,6 +104,9 @@ class KendallAggregation(Ranker):
         y : array_like of shape (n,)
         sample_weight : array_like of shape (n,), optional
             Passed on to ``estimator``, and used in the median.
+        counts : array_like of shape (n,), optional
+            Frequencies: whole numbers that equal repeating the rows. For an ``estimator`` that
+            takes no ``counts`` the rows are in fact repeated, up to 10,000,000 cases a pair.
         X_unlabelled : array_like of shape (m, d), optional
             Further rows, each of weight 1, on which the rankers should agree.
 
@@ -104,20 +116,20 @@ class KendallAggregation(Ranker):
         """
         check_choice("pairs", self.pairs, ("consecutive", "all"))
         check_integer("max_cells", self.max_cells, 0)
-        codes, weights = self._read_labels(X, y, sample_weight)
+        labels = self._read_labels(X, y, sample_weight, counts)
         classes = range(len(self.classes_))
         pairs = list(pairwise(classes) if self.pairs == "consecutive" else combinations(classes, 2))
         rng = generator_from(self.random_state)
         seeds = rng.integers(2**31, size=len(pairs)).tolist()
-        used, given = np.flatnonzero(weights), None if sample_weight is None else weights
+        used = np.flatnonzero(labels.weights)
         self.pairs_ = [tuple(self.classes_[list(pair)].tolist()) for pair in pairs]
         self.estimators_ = Parallel(n_jobs=self.n_jobs)(
-            delayed(_fit_pair)(clone_for_codes(self.estimator, seed), X, codes, given, pair)
+            delayed(_fit_pair)(clone_for_codes(self.estimator, seed), X, labels, pair)
             for pair, seed in zip(pairs, seeds, strict=True)
         )
         copy_feature_record(self.estimators_[0], self)
 
-        scores, weights = self._pair_scores(X)[used], weights[used]
+        scores, weights = self._pair_scores(X)[used], labels.weights[used]
         if X_unlabelled is not None:
             further = self._pair_scores(X_unlabelled)
             scores, weights = (
@@ -183,9 +195,8 @@ class _RankScale:
         )
 
 
-def _fit_pair(
-    ranker: Any, X: Any, codes: Array, weights: Floats | None, pair: tuple[int, int]
-) -> Any:
-    rows = np.flatnonzero(np.isin(codes, pair) & (True if weights is None else weights > 0))
-    options = {} if weights is None else {"sample_weight": weights[rows]}
-    return ranker.fit(take_rows(X, rows), (codes[rows] == pair[1]).astype(int), **options)
+def _fit_pair(ranker: Any, X: Any, labels: Labels, pair: tuple[int, int]) -> Any:
+    rows = np.flatnonzero(np.isin(labels.codes, pair) & (labels.weights > 0))
+    is_higher = labels.codes[rows] == pair[1]
+    binary = replace(labels.take(rows), classes=(0, 1), codes=is_higher.astype(np.intp))
+    return fit_inner(ranker, take_rows(X, rows), binary)

@@ -1,7 +1,6 @@
 """The VUS that a learner reaches on cases it has not seen."""
 
-from dataclasses import dataclass, replace
-from math import factorial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,32 +8,23 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from ordinalstats import _display
-from ordinalstats._estimators import clone_for_codes, read_labels, take_rows
+from ordinalstats._estimators import Labels, clone_for_codes, first_equal_rows, read_labels
 from ordinalstats._inputs import (
-    Sample,
     as_column,
     as_generator,
-    as_sample,
     check_integer,
     check_n_jobs,
     factorize,
     require_aligned,
 )
 from ordinalstats._notes import Note, announce
-from ordinalstats._typing import Floats, Indices, Mask, Order, Seed
-from ordinalstats.errors import DegenerateDataWarning, InputError, MissingValueError
-from ordinalstats.inference._api import (
-    Estimate,
-    Linearised,
-    MeanAUC,
-    TabulatedMarker,
-    Volume,
-    design_of,
-    influence_unit,
-)
-from ordinalstats.rankers.meta._folds import held_out_rows
-from ordinalstats.roc._api import ScoreTable, declared_order, ranking_scores
+from ordinalstats._typing import Indices, Order, Seed
+from ordinalstats.errors import DegenerateDataWarning, FitWarning, InputError, MissingValueError
+from ordinalstats.inference._api import design_of
+from ordinalstats.rankers.meta._cross_validated_vus import CrossValidatedVUS
+from ordinalstats.rankers.meta._folds import deal_folds
+from ordinalstats.rankers.meta._held_out import evaluate_fold, linearise
+from ordinalstats.roc._api import declared_order
 
 _PLACED_ALIKE = Note(
     "zero_variance",
@@ -42,50 +32,16 @@ _PLACED_ALIKE = Note(
     "scores constant, so the standard error is 0. The interval allows for this.",
     DegenerateDataWarning,
 )
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CrossValidatedVUS(Estimate):
-    """A learner's mean VUS on held-out folds.
-
-    It is an `ordinalstats.Estimate` of the VUS of rules learnt from this much training data, with
-    all the intervals and tests that do not resample.
-
-    Attributes
-    ----------
-    estimate, standard_error, chance : float
-    n_splits, n_repeats : int
-    n_groups : int or None
-    order, class_counts, notes
-        The data used, and cautions.
-
-    Examples
-    --------
-    >>> import ordinalstats as ost
-    >>> X, y = ost.models.gaussian_square().sample(300, rng=0)
-    >>> result = cross_validated_vus(ost.rankers.OrdinalLogistic(), X, y, rng=0)
-    >>> list(result.to_frame().columns)
-    ['repeat', 'fold', 'n', 'vus', 'concordance', 'mean_pairwise_auc']
-    """
-
-    standard_error: float
-    n_splits: int
-    n_repeats: int
-    n_groups: int | None
-    _folds: pd.DataFrame
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return the VUS, C-index and mean pairwise AUC of each fold."""
-        return self._folds.copy()
-
-    def _details(self) -> dict[str, object]:
-        number, interval = _display.number, self.confidence_interval()
-        grouping = f", keeping {self.n_groups} groups whole" if self.n_groups else ""
-        return {
-            "folds": f"{self.n_repeats} x {self.n_splits}{grouping}",
-            "standard error": number(self.standard_error),
-            "95% interval": f"{number(interval.low)} to {number(interval.high)}",
-        }
+_TABLE_OF_CELLS = Note(
+    "weights_like_counts",
+    "The weights are whole numbers, and the rows look like the cells of a table. If the weights "
+    "are frequencies, this result is wrong: a cell's cases were all held out together, and "
+    "counted as one.",
+    FitWarning,
+    python="Pass frequencies as counts, not as sample_weight.",
+    analyse="Pass frequencies as counts, not as sample_weight.",
+    command_line="Pass frequencies with --counts, not with --weight.",
+)
 
 
 def cross_validated_vus(
@@ -95,6 +51,7 @@ def cross_validated_vus(
     *,
     order: Order = None,
     groups: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     n_splits: int = 5,
     n_repeats: int = 2,
@@ -107,8 +64,8 @@ def cross_validated_vus(
     Folds are stratified. A class too rare to reach every fold is held out more than once.
 
     The variance comes from the held-out placements. Each case also helps to train the other
-    folds' rules, which can double it; it is widened by as much of that as the disagreement
-    between repeats shows, and in full if there is one repeat.
+    folds' rules, which can double it, or quadruple it for an estimate below chance. It is widened
+    by as much of that as the disagreement between repeats shows, and in full with one repeat.
 
     Parameters
     ----------
@@ -121,8 +78,13 @@ def cross_validated_vus(
         Classes from lowest to highest; by default the estimator's, or the labels' own.
     groups : array_like of shape (n,), optional
         Rows of a group stay on one side of every split, and count as a cluster.
+    counts : array_like of shape (n,), optional
+        Frequencies: whole numbers that equal repeating the rows. The cases of one row are dealt
+        to different folds, so the two agree in law, though not for one seed. Without ``groups``
+        a class must have fewer than 1,000,000,000 cases. For an estimator that takes no
+        ``counts`` the rows are in fact repeated, up to 10,000,000 cases.
     sample_weight : array_like of shape (n,), optional
-        Positive weights, for fitting and for scoring.
+        Positive sampling weights, for fitting and for scoring. They add no cases.
     n_splits, n_repeats : int
         Folds, and how many times to deal them afresh.
     rng : int or numpy.random.Generator, optional
@@ -133,6 +95,13 @@ def cross_validated_vus(
     Returns
     -------
     CrossValidatedVUS
+
+    Warns
+    -----
+    FitWarning
+        If ``sample_weight`` looks like the frequencies of a table, which belong in ``counts``.
+    DegenerateDataWarning
+        If the standard error is 0, or rests on few groups or heavy cases.
 
     Examples
     --------
@@ -147,62 +116,28 @@ def cross_validated_vus(
     check_integer("n_repeats", n_repeats, 1)
     check_n_jobs(n_jobs)
     declared = declared_order(estimator) if order is None else order
-    classes, codes, weights = read_labels(X, y, declared, sample_weight)
-    if not weights.all():
+    labels = read_labels(X, y, declared, sample_weight, counts)
+    if not labels.weights[labels.counts > 0].all():
         raise InputError("sample_weight must be positive here. Drop the rows of weight 0.")
-    units, generator = _units(X, y, groups), as_generator(rng)
-    folds = [
-        held
-        for _ in range(n_repeats)
-        for held in held_out_rows(codes, units, classes, n_splits, generator)
-    ]
-    given = None if sample_weight is None else weights
+    group_codes, generator = _read_groups(X, y, groups), as_generator(rng)
+    folds = deal_folds(labels, group_codes, n_splits, n_repeats, generator)
+    seeds = generator.integers(2**31, size=len(folds.is_held)).tolist()
     outcomes = Parallel(n_jobs=n_jobs)(
-        delayed(_try_fold)(clone_for_codes(estimator, seed), X, codes, given, held)
-        for held, seed in zip(
-            folds, generator.integers(2**31, size=len(folds)).tolist(), strict=True
-        )
+        delayed(evaluate_fold)(clone_for_codes(estimator, seed), X, labels, folds.parts, is_held)
+        for is_held, seed in zip(folds.is_held, seeds, strict=True)
     )
-    records, shares, credits, scores = zip(*outcomes, strict=True)
-    table = pd.DataFrame(records)
-    table.insert(0, "repeat", np.arange(len(folds)) // n_splits)
-    table.insert(1, "fold", np.arange(len(folds)) % n_splits)
-    estimate = float(table["vus"].mean())
+    table = pd.DataFrame([outcome.measures for outcome in outcomes])
+    table.insert(0, "repeat", np.arange(len(table)) // n_splits)
+    table.insert(1, "fold", np.arange(len(table)) % n_splits)
+    fit, cases = linearise(float(table["vus"].mean()), outcomes, labels, folds)
 
-    # For each repeat and row: its share of its class, and its mean placement.
-    share, credit = (
-        np.reshape(x, (n_repeats, n_splits, -1)).mean(axis=1) for x in (shares, credits)
-    )
-    placement = credit.sum(axis=0) / share.sum(axis=0)
-    held_out = as_sample(
-        codes,
-        placement,
-        order=None,
-        direction="increasing",
-        nan_policy="raise",
-        sample_weight=share.sum(axis=0),
-        cluster=None if groups is None else units,
-    ).cases
-    design, by_class, unit = design_of(held_out), held_out.rows_by_class, influence_unit(estimate)
-    widening = np.sqrt(1 + _instability(np.reshape(scores, (n_repeats, n_splits, -1)), codes))
-    is_flat = np.ptp(placement) <= 1e-12 * estimate  # Rounding must not pass for a variance.
-    influence = np.zeros(len(codes)) if is_flat else widening * (placement - estimate) / unit
-    tops = np.array([placement[rows].max() for rows in by_class])
-    fit = Linearised(
-        name="Cross-validated VUS",
-        estimand="VUS",
-        value=estimate,
-        chance=1 / factorial(len(classes)),
-        design=design,
-        influence=[influence[rows] for rows in by_class],
-        unit=unit,
-        is_product=len(classes) > 2,
-        largest_gain=tops - estimate if len(classes) > 2 else None,
-    )
-    notes = [design.caution(classes), None if fit.standard_error else _PLACED_ALIKE]
+    design = design_of(cases)
+    notes = [design.caution(cases.order), None if fit.standard_error else _PLACED_ALIKE]
     if design.n_units.min() < n_splits:
-        rarest = classes[design.n_units.argmin()]
+        rarest = cases.order[design.n_units.argmin()]
         notes.append(Note("rare_class", f"Class {rarest!r} is too rare to fill every fold."))
+    if counts is None and _looks_like_a_table(X, labels):
+        notes.insert(0, _TABLE_OF_CELLS)
     announce(notes)
     return CrossValidatedVUS._of(
         fit,
@@ -210,19 +145,16 @@ def cross_validated_vus(
         direction="increasing",
         n_splits=n_splits,
         n_repeats=n_repeats,
-        n_groups=None if groups is None else int(units.max()) + 1,
+        n_groups=None if folds.groups is None else int(folds.groups.max()) + 1,
         _folds=table,
-        **replace(held_out, order=classes, dropped_by_class=dict.fromkeys(classes, 0)).record(
-            *notes
-        ),
+        **cases.record(*notes),
     )
 
 
-def _units(X: Any, y: Any, groups: Any) -> Indices:
-    labels = as_column(y, "y")
+def _read_groups(X: Any, y: Any, groups: Any) -> Indices | None:
     if groups is None:
-        return np.arange(len(labels))
-    column = as_column(groups, "groups")
+        return None
+    labels, column = as_column(y, "y"), as_column(groups, "groups")
     rows = replace(labels, name="X", index=X.index if hasattr(X, "iloc") else None)
     require_aligned([labels, rows, column])
     if column.missing.any():
@@ -232,64 +164,18 @@ def _units(X: Any, y: Any, groups: Any) -> Indices:
     return factorize(column)[1]
 
 
-def _try_fold(
-    estimator: Any, X: Any, codes: Indices, weights: Floats | None, held: Mask
-) -> tuple[dict[str, float], Floats, Floats, Floats]:
-    """Return the fold's measures; by row, its class share, that times its placement, its score."""
-    train, test = np.flatnonzero(~held), np.flatnonzero(held)
-    options = {} if weights is None else {"sample_weight": weights[train]}
-    estimator.fit(take_rows(X, train), codes[train], **options)
-    scores = ranking_scores(estimator, take_rows(X, test), tuple(range(codes.max() + 1)))
-    if as_column(scores, "The scores").missing.any():
-        raise InputError(f"{type(estimator).__name__} gave NaN as a score.")
-    sample = as_sample(
-        codes[test],
-        scores,
-        order=None,
-        direction="increasing",
-        nan_policy="raise",
-        sample_weight=None if weights is None else weights[test],
-    )
-    table, rows_in_order, shares, placements = _placements(sample)
-    share, credit, keys = np.zeros(len(codes)), np.zeros(len(codes)), np.full(len(codes), -np.inf)
-    share[test[rows_in_order]], credit[test[rows_in_order]] = shares, shares * placements
-    keys[test] = sample.keys
-    measures = {
-        "vus": Volume(table),
-        "concordance": MeanAUC.concordance(table),
-        "mean_pairwise_auc": MeanAUC.plain(table),
-    }
-    values = {name: float(measure.value(table.weights)) for name, measure in measures.items()}
-    return {"n": len(test), **values}, share, credit, keys
-
-
-def _placements(sample: Sample) -> tuple[ScoreTable, Indices, Floats, Floats]:
-    """Return the table; and the rows class by class, with their class shares and placements."""
-    design, by_class = design_of(sample.cases), sample.cases.rows_by_class
-    marker = TabulatedMarker.with_rows(sample, design)
-    placements = marker.to_rows(Volume(marker.table).placements(marker.table.weights))
-    shares = design.row_shares
-    return (
-        marker.table,
-        np.concatenate(by_class),
-        np.concatenate(shares),
-        np.concatenate(placements),
-    )
-
-
-def _instability(scores: Floats, codes: Indices) -> float:
-    """Return the share, from 0 to 1, that training on the cases adds to the variance.
-
-    Two repeats' training sets differ in about 1/n_splits of their cases, so the placements'
-    variance between repeats shows that part of it. Folds are pooled here, so that a rule which
-    never changes shows none.
-    """
-    n_repeats, n_splits, _ = scores.shape
-    if n_repeats == 1:
-        return 1.0
-    options: dict[str, Any] = {"order": None, "direction": "increasing", "nan_policy": "raise"}
-    found = [_placements(as_sample(codes, held_out, **options)) for held_out in scores.max(axis=1)]
-    shares, placements = found[0][2], np.array([each[3] for each in found])
-    between = shares**2 @ placements.var(axis=0, ddof=1)
-    total = shares**2 @ ((placements - np.average(placements.mean(0), weights=shares)) ** 2).mean(0)
-    return float(min(1.0, n_splits * between / total)) if total else 1.0
+def _looks_like_a_table(X: Any, labels: Labels) -> bool:
+    """Tell whether whole weights sit on rows that list each pattern of X once for each class."""
+    weights = labels.sample_weight
+    if weights is None or (weights != np.floor(weights)).any() or not np.ptp(weights):
+        return False
+    try:
+        patterns = first_equal_rows(X)
+    except TypeError:  # Rows that cannot be hashed, such as dictionaries, are no table.
+        return False
+    cells, n_rows = np.unique(np.c_[patterns, labels.codes], axis=0, return_counts=True)
+    shares_pattern = np.bincount(cells[:, 0])[cells[:, 0]] > 1
+    # A table has equally many rows in each cell, even if X lacks some of its factors. Cases
+    # that merely have discrete features fill the cells unevenly.
+    is_even = np.bincount(n_rows).max() >= 0.75 * len(cells)
+    return bool(is_even and shares_pattern.mean() >= 0.5)

@@ -1,45 +1,110 @@
 """Cross-validation folds in which every class is on both sides."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from ordinalstats._estimators import MAX_LISTED_CASES, Labels, deal_cases
 from ordinalstats._inputs import preview
-from ordinalstats._typing import Indices, Mask
-from ordinalstats.errors import DegenerateDataError
+from ordinalstats._typing import Array, Floats, Indices, Mask
+from ordinalstats.errors import DegenerateDataError, InputError
 
 
-def held_out_rows(
-    codes: Indices,
-    units: Indices,
-    order: Sequence[Hashable],
-    n_splits: int,
-    rng: np.random.Generator,
-) -> list[Mask]:
-    """Deal the units (cases or groups) into folds, keeping the class shares level.
+@dataclass(frozen=True, eq=False)
+class RowParts:
+    """Sets of cases that share a row and are held out together in every repeat."""
 
-    A fold that gets none of a rare class also holds out a unit of it from another fold.
-    """
-    holdings = np.zeros((units.max() + 1, len(order)))
-    np.add.at(holdings, (units, codes), 1)
-    lone = [label for label, n in zip(order, (holdings > 0).sum(axis=0), strict=True) if n < 2]
-    if lone:
+    rows: Indices
+    counts: Floats
+
+    def labels(self, of_rows: Labels) -> Labels:
+        """Return the labels with an entry for each part."""
+        return of_rows.take(self.rows).with_counts(self.counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Which parts each fold holds out, with a row for each fold of each repeat in turn."""
+
+    parts: RowParts
+    groups: Indices | None  # Of the parts, numbered from 0.
+    is_held: Mask
+    n_splits: int
+
+
+def deal_folds(
+    labels: Labels, groups: Indices | None, n_splits: int, n_repeats: int, rng: np.random.Generator
+) -> Folds:
+    """Deal the groups, or else the cases, so that each fold has its share of every class."""
+    rows = np.flatnonzero(labels.counts)
+    parts = RowParts(rows, labels.counts[rows])
+    if groups is None and labels.has_repeats:
+        return _split_rows(labels, parts, n_splits, n_repeats, rng)
+    units = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+    holdings = _holdings(parts.labels(labels), units)
+    _require_two_units(labels.classes, (holdings > 0).sum(axis=0))
+    is_held = np.vstack([_held_out_units(holdings, n_splits, rng) for _ in range(n_repeats)])
+    return Folds(parts, None if groups is None else units, is_held[:, units], n_splits)
+
+
+def _split_rows(
+    labels: Labels, parts: RowParts, n_splits: int, n_repeats: int, rng: np.random.Generator
+) -> Folds:
+    """Deal the cases without listing them: each repeat cuts the parts further."""
+    _require_two_units(labels.classes, np.bincount(labels.codes, labels.counts))
+    most_parts = np.minimum(parts.counts, min(n_splits**n_repeats, 2**53)).sum()
+    if most_parts > MAX_LISTED_CASES:
+        raise InputError(
+            f"{n_repeats} repeat(s) of {n_splits} folds could cut these counts into "
+            f"{most_parts:,.0f} parts; the limit is {MAX_LISTED_CASES:,}. Use fewer repeats."
+        )
+    is_held = np.empty((0, len(parts.rows)), bool)
+    for _ in range(n_repeats):
+        dealt = deal_cases(parts.labels(labels), n_splits, rng)
+        fold, parent = np.nonzero(dealt)
+        parts = RowParts(parts.rows[parent], dealt[fold, parent])
+        latest = fold == np.arange(n_splits)[:, None]
+        # A class that misses a fold has one case in each of its parts.
+        _lend_rare_classes(latest, _holdings(parts.labels(labels), np.arange(len(fold))), rng)
+        is_held = np.vstack([is_held[:, parent], latest])
+    return Folds(parts, None, is_held, n_splits)
+
+
+def _holdings(labels: Labels, units: Indices) -> Floats:
+    """Return each unit's number of cases in each class."""
+    holdings = np.zeros((units.max() + 1, len(labels.classes)))
+    np.add.at(holdings, (units, labels.codes), labels.counts)
+    return holdings
+
+
+def _require_two_units(order: Sequence[Hashable], n_units: Array) -> None:
+    if lone := [label for label, n in zip(order, n_units, strict=True) if n < 2]:
         raise DegenerateDataError(
             f"The class(es) {preview(lone)} lie in one case or group only, which cannot be both "
             "learnt from and held out. Merge them with a neighbour, or leave them out."
         )
+
+
+def _held_out_units(holdings: Floats, n_splits: int, rng: np.random.Generator) -> Mask:
+    """Mark the units (cases or groups) that each fold holds out."""
     for _ in range(50):
         is_held = _deal(holdings, n_splits, rng) == np.arange(n_splits)[:, None]
-        for held in is_held:
-            for k in np.flatnonzero(held @ holdings == 0):
-                members = rng.permutation(np.flatnonzero(holdings[:, k]))
-                held[members[is_held[:, members].sum(axis=0).argmin()]] |= not held @ holdings[:, k]
+        _lend_rare_classes(is_held, holdings, rng)
         if (~is_held @ holdings).all():
-            return list(is_held[:, units])
+            return is_held
     raise DegenerateDataError(
         f"No {n_splits} folds were found with every class on both sides. Use fewer folds, or merge "
         "rare classes."
     )
+
+
+def _lend_rare_classes(is_held: Mask, holdings: Floats, rng: np.random.Generator) -> None:
+    """Let a fold that got none of a class also hold out a unit of it from another fold."""
+    for held in is_held:
+        for k in np.flatnonzero(held @ holdings == 0):
+            members = rng.permutation(np.flatnonzero(holdings[:, k]))
+            held[members[is_held[:, members].sum(axis=0).argmin()]] |= not held @ holdings[:, k]
 
 
 def _deal(holdings: np.ndarray, n_splits: int, rng: np.random.Generator) -> Indices:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import (
     as_column,
+    as_counts,
     as_generator,
     as_sampling_weights,
     encode_scores,
@@ -24,7 +25,11 @@ _TIE_BREAK = 1e-7  # The vote of the mean ranks: it chooses among equally good m
 
 
 def kendall_median(
-    rankings: Any, *, sample_weight: ArrayLike | None = None, rng: Seed = None
+    rankings: Any,
+    *,
+    counts: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    rng: Seed = None,
 ) -> Floats:
     """Find a ranking that agrees best with several, in the sense of `kendall_agreement`.
 
@@ -37,6 +42,8 @@ def kendall_median(
     rankings : array_like of shape (n_rankings, n), mapping or DataFrame
         Scores of the same cases: one list for each ranking, or one column. Three or more may
         have up to 20,000 distinct combinations of scores.
+    counts : array_like of shape (n,), optional
+        Frequencies: positive whole numbers that equal repeating the cases.
     sample_weight : array_like of shape (n,), optional
         Weights of the cases, each at least 1e-12 of their sum.
     rng : int or numpy.random.Generator, optional
@@ -58,16 +65,21 @@ def kendall_median(
     if not named:
         raise InputError("rankings is empty.")
     columns = [as_column(values, f"rankings[{name!r}]") for name, values in named.items()]
-    extra = [] if sample_weight is None else [as_column(sample_weight, "sample_weight")]
-    require_aligned(columns + extra)
+    optional = {"counts": counts, "sample_weight": sample_weight}
+    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
+    require_aligned([*columns, *extra.values()])
     if incomplete := [column.name for column in columns if column.missing.any()]:
         raise MissingValueError(f"{incomplete[0]} has missing values; it must rank every case.")
-    weights = as_sampling_weights(extra[0]) if extra else np.ones(len(columns[0]))
+    weights, source = np.ones(len(columns[0])), " times ".join(extra)
+    if counts is not None:
+        weights *= as_counts(extra["counts"])
+    if sample_weight is not None:
+        weights *= as_sampling_weights(extra["sample_weight"])
     if not weights.all():
-        raise InputError("sample_weight must be positive: a case of weight 0 has no best place.")
+        raise InputError(f"{source} must be positive: a case of weight 0 has no best place.")
     if weights.min() < _LEAST_SHARE * weights.sum():
         raise InputError(
-            f"sample_weight gives a case less than {_LEAST_SHARE:g} of the total, so rounding "
+            f"{source} gives a case less than {_LEAST_SHARE:g} of the total, so rounding "
             "would tie its rank with others. Drop such cases."
         )
     ranks = np.column_stack(

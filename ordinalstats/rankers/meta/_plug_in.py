@@ -3,22 +3,33 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._estimators import clone_for_codes, count_rows
+from ordinalstats._estimators import (
+    Labels,
+    clone_for_codes,
+    count_rows,
+    first_equal_rows,
+    fit_inner,
+)
 from ordinalstats._inputs import class_position, preview
 from ordinalstats._notes import Note, warn
-from ordinalstats._typing import Floats, Indices, Order
+from ordinalstats._typing import Floats, Order
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.roc._api import vus_score
+
+_NOT_REFITTED = Note(
+    "not_refitted",
+    "The statsmodels model was fitted on other rows and is not refitted, so cross-validating it "
+    "is not honest.",
+    FitWarning,
+    python="Use OrdinalLogistic for that.",
+)
 
 
 class PlugIn(Ranker):
@@ -55,26 +66,38 @@ class PlugIn(Ranker):
         self.estimator = estimator
         self.order = order
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "PlugIn":
-        """Fit the estimator, to which X and the weights go as they are."""
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> "PlugIn":
+        """Fit the estimator, to which X and the weights go as they are.
+
+        ``counts`` equal repeating the rows. For an estimator that takes no ``counts`` the rows
+        are in fact repeated, up to 10,000,000 cases.
+        """
         ordered_model = _is_ordered_model(self.estimator)
         if not ordered_model:
             _check_estimator(self.estimator)
-        codes, weights = self._read_labels(X, y, sample_weight)
+        labels = self._read_labels(X, y, sample_weight, counts)
         classes = self.classes_.tolist()
         if ordered_model or isinstance(self.estimator, FrozenEstimator):
             if sample_weight is not None:
                 raise InputError("sample_weight cannot change a model that is already fitted.")
-            self._adopt_fitted(classes, codes)
+            self._adopt_fitted(classes, labels)
         else:
             estimator = clone_for_codes(self.estimator)
             for name, value in estimator.get_params().items():
                 if name.rpartition("__")[2] == "class_weight" and isinstance(value, dict):
                     by_code = {class_position(classes, label): w for label, w in value.items()}
                     estimator.set_params(**{name: by_code})
-            options = {} if sample_weight is None else {_weight_name(estimator): weights}
-            self.estimator_ = estimator.fit(X, codes, **options)
-            self._numbers = np.asarray(getattr(estimator, "classes_", range(len(classes)))) + 1
+            self.estimator_ = fit_inner(estimator, X, labels)
+            self._class_numbers = (
+                np.asarray(getattr(estimator, "classes_", range(len(classes)))) + 1
+            )
         validate_data(self, X, skip_check_array=True)
         return self
 
@@ -87,7 +110,7 @@ class PlugIn(Ranker):
             probabilities = _ordered_model_probabilities(self.estimator, X)
             scores = probabilities @ np.arange(1.0, probabilities.shape[1] + 1)
         elif hasattr(self.estimator_, "predict_proba"):
-            scores = np.asarray(self.estimator_.predict_proba(X), float) @ self._numbers
+            scores = np.asarray(self.estimator_.predict_proba(X), float) @ self._class_numbers
         else:
             scores = np.asarray(self.estimator_.predict(X), float).ravel() + 1
         if len(scores) != count_rows(X) or not np.isfinite(scores).all():
@@ -96,14 +119,21 @@ class PlugIn(Ranker):
                 f"{count_rows(X)} rows. Does X have missing values (NaN) or infinity?"
             )
         # The estimator's matrix products may round equal rows differently.
-        return scores[_first_equal_rows(X)]
+        return scores[first_equal_rows(X)]
 
-    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> float:
         """Return the VUS of the scores on the given cases; every class must be among them."""
         if _is_ordered_model(self.estimator) and not hasattr(self, "classes_"):
-            order = list(self.estimator.model.labels)
-            return vus_score(y, self.score_samples(X), order=order, sample_weight=sample_weight)
-        return super().score(X, y, sample_weight)
+            scores, order = self.score_samples(X), list(self.estimator.model.labels)
+            return vus_score(y, scores, order=order, sample_weight=sample_weight, counts=counts)
+        return super().score(X, y, sample_weight, counts=counts)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "estimator_") or _is_ordered_model(self.estimator)
@@ -115,21 +145,17 @@ class PlugIn(Ranker):
             tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
         return tags
 
-    def _adopt_fitted(self, classes: list[Any], codes: Indices) -> None:
+    def _adopt_fitted(self, classes: list[Any], labels: Labels) -> None:
         if _is_ordered_model(self.estimator):
             _require_same_classes(self.estimator.model.labels, classes)
-            if not np.array_equal(codes, self.estimator.model.endog):
-                warn(
-                    Note(
-                        "not_refitted",
-                        "The statsmodels model was fitted on other rows and is not refitted, so "
-                        "cross-validating it is not honest. Use OrdinalLogistic for that.",
-                        FitWarning,
-                    )
-                )
+            fitted_on = self.estimator.model.endog
+            if labels.counts.sum() != len(fitted_on) or not np.array_equal(
+                labels.codes[labels.case_rows()], fitted_on
+            ):
+                warn(_NOT_REFITTED)
         elif hasattr(self.estimator, "predict_proba"):
-            labels = self.estimator.classes_.tolist()
-            self._numbers = np.array([class_position(classes, label) + 1 for label in labels])
+            known = self.estimator.classes_.tolist()
+            self._class_numbers = np.array([class_position(classes, label) + 1 for label in known])
         else:
             raise InputError("A frozen regressor's predictions are a score already: use them.")
         self.estimator_ = self.estimator
@@ -148,13 +174,6 @@ def _check_estimator(estimator: Any) -> None:
             f"{type(estimator).__name__} is no regressor and has no predict_proba, so it gives no "
             "E[Y|x]. Wrap a classifier in CalibratedClassifierCV, or use KendallAggregation."
         )
-
-
-def _weight_name(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        name, last = estimator.steps[-1]
-        return f"{name}__{_weight_name(last)}"
-    return "sample_weight"
 
 
 def _is_ordered_model(estimator: Any) -> bool:
@@ -180,28 +199,3 @@ def _ordered_model_probabilities(result: Any, X: Any) -> Floats:
             raise InputError(f"X lacks the column(s) {preview(absent)} of the fitted model.")
         X = X[list(fitted_on.columns)]
     return np.asarray(result.predict(check_array(X, dtype=np.float64)))
-
-
-def _first_equal_rows(X: Any) -> Indices:
-    """Return, for each row, the position of the first row that equals it."""
-    if hasattr(X, "tocsr"):
-        rows = X.tocsr(copy=True)
-        rows.sum_duplicates()
-        rows.eliminate_zeros()
-        spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
-        keys = [rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans]
-        columns = [np.array(keys, object)]
-    elif hasattr(X, "iloc"):
-        columns = [column for _, column in pd.DataFrame(X).items()]
-    elif hasattr(X, "columns"):
-        columns = [X[name].to_numpy() for name in X.columns]
-    else:
-        table = np.asarray(X, dtype=None if hasattr(X, "__array__") else object)
-        columns = list(table.reshape(len(table), -1).T)
-    groups = np.zeros(count_rows(X), np.intp)
-    for column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        groups, found = pd.factorize(groups * len(distinct) + codes)
-        if len(found) == len(groups):
-            break
-    return np.unique(groups, return_index=True)[1][groups]

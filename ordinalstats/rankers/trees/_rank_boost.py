@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import check_integer
-from ordinalstats._notes import Note, warn
+from ordinalstats._notes import warn
 from ordinalstats._typing import Floats, Indices, Order
-from ordinalstats.errors import FitWarning, InputError
-from ordinalstats.rankers._base import Ranker
+from ordinalstats.errors import InputError
+from ordinalstats.rankers._base import Ranker, constant_score_note
 from ordinalstats.rankers.trees._cuts import cuts_between
 
 _ROUNDING = 1e-10  # Edges lie in [-1, 1]; closer ones count as equal.
@@ -58,12 +58,20 @@ class RankBoost(Ranker):
         self.learning_rate = learning_rate
         self.order = order
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit the stumps; a whole-number weight acts as that many copies of its row."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the stumps; ``counts``, like whole-number weights, equal repeating the rows."""
         n_rounds, rate = check_integer("n_estimators", self.n_estimators, 1), self.learning_rate
         if not isinstance(rate, Real) or not 0 < float(rate) <= 1:
             raise InputError(f"learning_rate must be above 0 and at most 1, not {rate!r}.")
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        codes, weights = labels.codes, labels.weights
         columns = np.ascontiguousarray(features.T)
         rising = columns.argsort(axis=1, kind="stable")
         values = np.take_along_axis(columns, rising, axis=1)
@@ -75,8 +83,10 @@ class RankBoost(Ranker):
         members = [np.flatnonzero(codes == code) for code in range(len(self.classes_))]
         chosen, steps = [], []
         for _ in range(n_rounds if len(cuts) else 0):
-            # The pulls sum to 0, so those above a cut are minus those below it.
-            edges = -_pulls(scores, log_weights, members)[rising].cumsum(axis=1).take(positions)
+            # The balances sum to 0, so those above a cut are minus those below it.
+            edges = (
+                -_loss_balances(scores, log_weights, members)[rising].cumsum(axis=1).take(positions)
+            )
             sizes = np.abs(edges)
             best = int(np.argmax(sizes >= sizes.max() - _ROUNDING))
             if sizes[best] <= _ROUNDING:
@@ -87,13 +97,7 @@ class RankBoost(Ranker):
                 break
             scores += steps[-1] * (columns[on[best]] > cuts[best])
         if not chosen:
-            warn(
-                Note(
-                    "constant_score",
-                    "No stump tells the classes apart, so all rows get the same score.",
-                    FitWarning,
-                )
-            )
+            warn(constant_score_note("No stump tells the classes apart"))
         self.features_: Indices = on[chosen]
         self.thresholds_: Floats = cuts[chosen]
         self.steps_: Floats = np.array(steps)
@@ -108,7 +112,7 @@ class RankBoost(Ranker):
         return scores
 
 
-def _pulls(scores: Floats, log_weights: Floats, members: list[Indices]) -> Floats:
+def _loss_balances(scores: Floats, log_weights: Floats, members: list[Indices]) -> Floats:
     """Return each case's share of the loss as the higher of a pair, less that as the lower."""
     # In logarithms, as the scores of separable classes grow without bound.
     as_lower, as_higher = log_weights + scores, log_weights - scores
@@ -117,10 +121,10 @@ def _pulls(scores: Floats, log_weights: Floats, members: list[Indices]) -> Float
     below = np.append(-np.inf, np.logaddexp.accumulate(lower[:-1]))
     above = np.append(np.logaddexp.accumulate(higher[:0:-1])[::-1], -np.inf)
     loss = np.logaddexp.reduce(higher + below)
-    pulls = np.empty(len(scores))
+    balances = np.empty(len(scores))
     for rows, under, over in zip(members, below - loss, above - loss, strict=True):
-        pulls[rows] = np.exp(as_higher[rows] + under) - np.exp(as_lower[rows] + over)
-    return pulls
+        balances[rows] = np.exp(as_higher[rows] + under) - np.exp(as_lower[rows] + over)
+    return balances
 
 
 def _log_sum_exp(values: Floats) -> float:

@@ -8,17 +8,18 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
+from ordinalstats._estimators import Labels
 from ordinalstats._inputs import as_random_state, check_integer
-from ordinalstats._notes import Note, warn
+from ordinalstats._notes import warn
 from ordinalstats._typing import Array, Floats, Indices, Order
-from ordinalstats.errors import FitWarning, InputError
-from ordinalstats.rankers.trees._ranking_tree import Grower, RankingTree, TreeRanker
+from ordinalstats.errors import InputError
+from ordinalstats.rankers.trees._ranking_tree import NO_CUT, RankingTree, TreeGrower, TreeRanker
 
 
 class RankingForest(TreeRanker):
     """Average the ranks given by unpruned `TreeRank` trees on bootstrap samples.
 
-    Rows are resampled within each class, so every tree sees every class. Each split of a CART,
+    Cases are resampled within each class, so every tree sees every class. Each split of a CART,
     or each SVM, gets a random subset of the features. K > 2 classes are treated as in `TreeRank`.
 
     A row's score is the mean over the trees of its leaf's mid-rank in the whole training sample.
@@ -81,26 +82,31 @@ class RankingForest(TreeRanker):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Grow the trees; rows are drawn with equal chances and carry their weights with them."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Grow the trees; cases are drawn with equal chances and carry their weights with them.
+
+        ``counts`` equal repeating the rows, and may add up to 10,000,000. Rounding may choose
+        otherwise among equally good cuts, so the two agree in law, and not always for one seed.
+        """
         n_trees = check_integer("n_estimators", self.n_estimators, 1)
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        case_rows = labels.case_rows(type(self).__name__)
         grower = self._grower(_subset_size(self.max_features, features.shape[1]))
         inputs = self._fit_inputs(features)
         self._trees = Parallel(n_jobs=self.n_jobs)(
-            delayed(_bagged_tree)(grower, inputs, codes, weights, seed)
+            delayed(_bagged_tree)(grower, inputs, labels, case_rows, seed)
             for seed in as_random_state(self.random_state).randint(2**31, size=n_trees).tolist()
         )
         self.n_leaves_ = np.array([len(ranks) for _, ranks in self._trees])
         if self.n_leaves_.max() == 1:
-            warn(
-                Note(
-                    "constant_score",
-                    "No tree found a cut, so all rows get the same score. The features do not tell "
-                    "the classes apart, or there are too few rows for min_samples_leaf.",
-                    FitWarning,
-                )
-            )
+            warn(NO_CUT)
         return self
 
     def score_samples(self, X: ArrayLike) -> Floats:
@@ -127,12 +133,16 @@ def _subset_size(wanted: object, n_features: int) -> int:
 
 
 def _bagged_tree(
-    grower: Grower, inputs: Array, codes: Indices, weights: Floats, seed: int
+    grower: TreeGrower, inputs: Array, labels: Labels, case_rows: Indices, seed: int
 ) -> tuple[RankingTree, Floats]:
     """Return a tree grown on a stratified bootstrap sample, and the ranks of its leaves."""
     state = np.random.RandomState(seed)
-    members = [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
-    drawn = np.concatenate([state.choice(rows, len(rows)) for rows in members])
-    rows, copies = np.unique(drawn, return_counts=True)
-    tree = grower.grow(inputs[rows], codes[rows], weights[rows] * copies, state)
-    return tree, tree.leaf_ranks(inputs, weights)
+    case_codes = labels.codes[case_rows]
+    members = [np.flatnonzero(case_codes == code) for code in range(len(labels.classes))]
+    drawn = np.concatenate([state.choice(cases, len(cases)) for cases in members])
+    rows, copies = np.unique(case_rows[drawn], return_counts=True)
+    # A case that was drawn twice weighs double, but counts once towards the size of a leaf.
+    distinct = np.bincount(case_rows[np.unique(drawn)])[rows].astype(float)
+    bag = labels.take(rows).with_counts(copies.astype(float))
+    tree = grower.grow(inputs[rows], bag.codes, bag.weights, distinct, state)
+    return tree, tree.leaf_ranks(inputs, labels.weights)

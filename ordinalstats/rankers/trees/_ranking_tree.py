@@ -11,11 +11,15 @@ from sklearn import config_context
 from ordinalstats._inputs import as_rate, check_choice, check_integer
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
-from ordinalstats.rankers._base import Ranker
+from ordinalstats.rankers._base import Ranker, constant_score_note
 from ordinalstats.rankers.trees._cuts import LevelNumbers
 from ordinalstats.rankers.trees._leaf_rank import CartSplit, LinearSplit
 
 _ROUNDING = 1e-12
+NO_CUT = constant_score_note(
+    "No cut was found",
+    "Either the features do not tell the classes apart, or min_samples_leaf is too large.",
+)
 
 
 @dataclass
@@ -63,7 +67,7 @@ class RankingTree:
         gains = np.zeros(len(self.cells))
         for at, rows, goes_up in self.walk(inputs):
             if goes_up is not None:
-                gains[at] = pulls(codes[rows], weights[rows])[goes_up].sum()
+                gains[at] = pair_balances(codes[rows], weights[rows])[goes_up].sum()
         return gains
 
     def kept_splits(self, penalties: Floats) -> Array:
@@ -86,7 +90,7 @@ class RankingTree:
         )
 
 
-def pulls(codes: Indices, weights: Floats) -> Floats:
+def pair_balances(codes: Indices, weights: Floats) -> Floats:
     """Return the weight of the pairs in which each case is the higher, less the lower.
 
     Summed over a set, pairs within it cancel. What is left is the gain from ranking it on top.
@@ -98,7 +102,7 @@ def pulls(codes: Indices, weights: Floats) -> Floats:
     return weights * lead[codes]
 
 
-def per_pair(codes: Indices, weights: Floats) -> Floats:
+def with_unit_pair_weight(codes: Indices, weights: Floats) -> Floats:
     """Scale weights so that the pairs from different classes, if any, weigh 1 in all."""
     weights = weights / weights.max()
     totals = np.bincount(codes, weights)
@@ -106,7 +110,7 @@ def per_pair(codes: Indices, weights: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Grower:
+class TreeGrower:
     """The checked settings with which trees are grown."""
 
     leaf_rank: str
@@ -118,10 +122,18 @@ class Grower:
     n_features: int
 
     def grow(
-        self, inputs: Array, codes: Indices, weights: Floats, state: np.random.RandomState
+        self,
+        inputs: Array,
+        codes: Indices,
+        weights: Floats,
+        counts: Floats,
+        state: np.random.RandomState,
     ) -> RankingTree:
-        """Split cells until they are too deep, too light or pure, or LeafRank gains nothing."""
-        weights = per_pair(codes, weights)
+        """Split cells until they are too deep, too light or pure, or LeafRank gains nothing.
+
+        A row stands for ``counts`` cases, and its weight is that of them all.
+        """
+        weights = with_unit_pair_weight(codes, weights)
         least = self.min_split * weights.sum() * (1 - _ROUNDING)
         cells = [Cell()]
         pending = [(cells[0], np.arange(len(codes)), 0)]
@@ -130,15 +142,15 @@ class Grower:
                 cell, rows, depth = pending.pop()
                 if depth == self.max_depth or weights[rows].sum() < least:
                     continue
-                pull = pulls(codes[rows], weights[rows])
-                if not pull.any():
+                balances = pair_balances(codes[rows], weights[rows])
+                if not balances.any():
                     continue
-                inside, scaled = inputs.take(rows, axis=0), pull / np.abs(pull).mean()
-                split = self._leaf_rank(inside, scaled, state)
+                inside, scaled = inputs.take(rows, axis=0), balances / np.abs(balances).mean()
+                split = self._leaf_rank(inside, scaled, counts[rows], state)
                 goes_up = split(inside)
                 if scaled[goes_up].sum() <= _ROUNDING * len(rows):
                     continue
-                cell.split, cell.gain = split, float(pull[goes_up].sum())
+                cell.split, cell.gain = split, float(balances[goes_up].sum())
                 cell.lower, cell.upper = len(cells), len(cells) + 1
                 for part in (rows[~goes_up], rows[goes_up]):
                     cells.append(Cell())
@@ -146,12 +158,12 @@ class Grower:
         return RankingTree(cells)
 
     def _leaf_rank(
-        self, inputs: Array, pull: Floats, state: np.random.RandomState
+        self, inputs: Array, balances: Floats, counts: Floats, state: np.random.RandomState
     ) -> Callable[[Array], Array]:
         if self.leaf_rank == "svm":
-            return LinearSplit(inputs, pull, self.cost, self.n_features, state)
+            return LinearSplit(inputs, balances, counts, self.cost, self.n_features, state)
         return CartSplit(
-            inputs, pull, self.leaf_depth, self.min_samples_leaf, self.n_features, state
+            inputs, balances, counts, self.leaf_depth, self.min_samples_leaf, self.n_features, state
         )
 
 
@@ -166,11 +178,11 @@ class TreeRanker(Ranker):
     C: float
     random_state: Any
 
-    def _grower(self, n_features: int) -> Grower:
+    def _grower(self, n_features: int) -> TreeGrower:
         check_choice("leaf_rank", self.leaf_rank, ("cart", "svm"))
         if not isinstance(self.C, Real) or not 0 < float(self.C) < np.inf:
             raise InputError(f"C must be a positive finite number, not {self.C!r}.")
-        return Grower(
+        return TreeGrower(
             self.leaf_rank,
             check_integer("max_depth", self.max_depth, 1),
             as_rate("min_split", self.min_split),

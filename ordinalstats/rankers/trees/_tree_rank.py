@@ -5,11 +5,17 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._estimators import Labels, deal_cases, generator_from
 from ordinalstats._inputs import as_random_state, check_integer
-from ordinalstats._notes import Note, warn
-from ordinalstats._typing import Array, Floats, Indices, Order
-from ordinalstats.errors import FitWarning, InputError
-from ordinalstats.rankers.trees._ranking_tree import Grower, TreeRanker, per_pair
+from ordinalstats._notes import warn
+from ordinalstats._typing import Array, Floats, Order
+from ordinalstats.errors import InputError
+from ordinalstats.rankers.trees._ranking_tree import (
+    NO_CUT,
+    TreeGrower,
+    TreeRanker,
+    with_unit_pair_weight,
+)
 
 _PENALTIES = np.append(0, np.geomspace(1e-6, 1, 49))
 
@@ -40,7 +46,7 @@ class TreeRank(TreeRanker):
     min_split : float
         A cell with less than this share of the training weight is not cut.
     leaf_depth, min_samples_leaf : int
-        The depth of each CART, and the fewest rows in its leaves.
+        The depth of each CART, and the fewest cases in its leaves.
     C : float
         The SVM's cost of errors, with case weights scaled to a mean of 1.
     prune : bool
@@ -92,30 +98,35 @@ class TreeRank(TreeRanker):
         self.order = order
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Grow and prune the tree; the folds and ``min_samples_leaf`` count rows, not weight."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        counts: ArrayLike | None = None,
+    ) -> Self:
+        """Grow and prune the tree; the folds and ``min_samples_leaf`` count cases, not weight.
+
+        ``counts`` equal repeating the rows, in law: one seed may draw other folds for the two.
+        Pruning takes fewer than 1,000,000,000 cases a class.
+        """
         n_folds = check_integer("n_folds", self.n_folds, 2)
         if not isinstance(self.prune, bool | np.bool_):
             raise InputError(f"prune must be True or False, not {self.prune!r}.")
-        features, codes, weights = self._read_training(X, y, sample_weight)
+        features, labels = self._read_training(X, y, sample_weight, counts)
+        codes, weights = labels.codes, labels.weights
         grower, state = self._grower(features.shape[1]), as_random_state(self.random_state)
         inputs = self._fit_inputs(features)
-        self._tree, self.penalty_ = grower.grow(inputs, codes, weights, state), 0.0
+        self._tree, self.penalty_ = grower.grow(inputs, codes, weights, labels.counts, state), 0.0
         if self.prune:
-            penalty = _best_penalty(grower, inputs, codes, weights, n_folds, state)
+            penalty = _best_penalty(grower, inputs, labels, n_folds, state)
             # A split's gain counts a pair as 1, where the AUC moves from 1/2 to 1.
             self._tree, self.penalty_ = self._tree.pruned(penalty), penalty / 2
         self._ranks = self._tree.leaf_ranks(inputs, weights)
         self.n_leaves_ = len(self._ranks)
         if self.n_leaves_ == 1:
-            warn(
-                Note(
-                    "constant_score",
-                    "No cut was found, so all rows get the same score. The features do not tell "
-                    "the classes apart, or there are too few rows for min_samples_leaf.",
-                    FitWarning,
-                )
-            )
+            warn(NO_CUT)
         return self
 
     def score_samples(self, X: ArrayLike) -> Floats:
@@ -125,20 +136,27 @@ class TreeRank(TreeRanker):
 
 
 def _best_penalty(
-    grower: Grower,
-    inputs: Array,
-    codes: Indices,
-    weights: Floats,
-    n_folds: int,
-    state: np.random.RandomState,
+    grower: TreeGrower, inputs: Array, labels: Labels, n_folds: int, state: np.random.RandomState
 ) -> float:
     """Return the penalty with the best held-out gain; the least, if the folds cannot tell."""
-    # Dealt class by class, as StratifiedKFold refuses or warns of rare classes.
-    folds = np.empty(len(codes), np.intp)
-    folds[np.lexsort([state.permutation(len(codes)), codes])] = np.arange(len(codes)) % n_folds
-    gains, weights = np.zeros(len(_PENALTIES)), per_pair(codes, weights)
-    for fold in np.unique(folds):
-        out = folds == fold
-        tree = grower.grow(inputs[~out], codes[~out], weights[~out], state)
-        gains += tree.gains_on(inputs[out], codes[out], weights[out]) @ tree.kept_splits(_PENALTIES)
+    codes, gains = labels.codes, np.zeros(len(_PENALTIES))
+    case_weights = with_unit_pair_weight(codes, labels.weights) / labels.counts
+    for held in _held_out_counts(labels, n_folds, state):
+        kept = labels.counts - held
+        train, test = kept > 0, held > 0
+        weights = (case_weights * kept)[train]
+        tree = grower.grow(inputs[train], codes[train], weights, kept[train], state)
+        by_split = tree.gains_on(inputs[test], codes[test], (case_weights * held)[test])
+        gains += by_split @ tree.kept_splits(_PENALTIES)
     return float(_PENALTIES[np.argmax(gains >= gains.max() - 1e-12)])
+
+
+def _held_out_counts(labels: Labels, n_folds: int, state: np.random.RandomState) -> Floats:
+    """Return how many of each row's cases each fold holds out."""
+    # Dealt class by class, as StratifiedKFold refuses or warns of rare classes.
+    n_folds, n_rows = min(n_folds, int(labels.counts.sum())), len(labels.codes)
+    if labels.has_repeats:
+        return deal_cases(labels, n_folds, generator_from(state))
+    held = np.zeros((n_folds, n_rows))
+    held[np.arange(n_rows) % n_folds, np.lexsort([state.permutation(n_rows), labels.codes])] = 1
+    return held
