@@ -1,56 +1,221 @@
 """Coverage of OrdinalLogistic's intervals, and levels of its tests of proportional odds."""
 
-import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, expit
+from scipy import stats
+from scipy.special import chdtrc, expit, ndtr
 
 from benchmarks import _publish
-from ordinalstats.errors import FitWarning
+from benchmarks._settings import simulate
 from ordinalstats.rankers import OrdinalLogistic
 
-RUNS, BRANT_BATCHES, BRANT_BATCH = 600, 600, 50
-COEF, CUTS = np.array([0.7, -0.5]), np.array([-1.2, -0.2, 0.8])
-NOISE = {
-    "logit": lambda rng, n: rng.logistic(size=n),
-    "probit": lambda rng, n: rng.normal(size=n),
-    "cloglog": lambda rng, n: -rng.gumbel(size=n),
-}
-SETTINGS = [
-    ("logit", 100, False),
-    ("logit", 500, False),
-    ("probit", 500, False),
-    ("cloglog", 500, False),
-    ("logit", 500, True),
+RUNS, POWER_RUNS, BRANT_BATCHES, BRANT_BATCH = 1000, 400, 600, 50
+LAWS = {"logit": stats.logistic, "probit": stats.norm, "cloglog": stats.gumbel_l}
+COEF, CUTS = np.array([0.7, -0.5]), np.array([-1.2, -0.2, 0.8])  # For Brant's test alone.
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A normal feature with this effect, a binary one with -0.5, and normal ones with none."""
+
+    sizes: tuple  # Expected. A sample that lacks a class is drawn again.
+    effect: float = 0.7
+    n_features: int = 3
+    link: str = "logit"
+    weights: str = ""  # "sampling" or "counts", which are log-normal with this deviation,
+    deviation: float = 0.0
+    correlation: float = 0.0  # and whose logarithm has this correlation with the latent noise.
+    runs: int = RUNS
+
+    @cached_property
+    def coef(self):
+        return np.r_[self.effect, -0.5, np.zeros(self.n_features - 2)]
+
+    @cached_property
+    def cuts(self):
+        rng, n = np.random.default_rng(0), 10**5
+        latent = self._features(rng, n) @ self.coef + LAWS[self.link].ppf(rng.random(n))
+        return np.quantile(latent, np.cumsum(self.sizes)[:-1] / sum(self.sizes))
+
+    def draw(self, rng):
+        """Return X, y and the arguments that weigh them."""
+        n = sum(self.sizes)
+        # Sampling in proportion to exp(-deviation * u) shifts a standard normal u by -deviation.
+        X, u = self._features(rng, n), rng.normal(-self.deviation, size=n)
+        if self.weights == "counts":
+            X = X.repeat(np.ceil(np.exp(self.deviation * rng.normal(size=n))).astype(int), axis=0)
+        normal = rng.normal(size=len(X))
+        if self.correlation:
+            normal = self.correlation * u + (1 - self.correlation**2) ** 0.5 * normal
+        y = np.searchsorted(self.cuts, X @ self.coef + LAWS[self.link].ppf(ndtr(normal)))
+        if len(np.unique(y)) < len(self.sizes):
+            return self.draw(rng)
+        if self.weights == "counts":
+            cells, counts = np.unique(np.c_[X, y], axis=0, return_counts=True)
+            return cells[:, :-1], cells[:, -1], {"counts": counts}
+        return X, y, {"sample_weight": np.exp(self.deviation * u)} if self.weights else {}
+
+    def model(self):
+        weight_type = "sampling" if self.weights == "sampling" else "frequency"
+        return OrdinalLogistic(self.link, weight_type=weight_type)
+
+    def _features(self, rng, n):
+        X = rng.normal(size=(n, self.n_features))
+        X[:, 1] = X[:, 1] > 0
+        return X
+
+    def __str__(self):
+        is_even = len(set(self.sizes)) == 1
+        sizes = (
+            f"{len(self.sizes)} x {self.sizes[0]}" if is_even else "/".join(map(str, self.sizes))
+        )
+        parts = {
+            sizes: True,
+            self.link: self.link != "logit",
+            f"effect {self.effect}": self.effect != 0.7,
+            f"{self.n_features} features": self.n_features != 3,
+            f"counts of deviation {self.deviation}": self.weights == "counts",
+            f"weights of deviation {self.deviation}": self.weights == "sampling",
+            f"correlation {self.correlation}": self.correlation,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies)
+
+
+UNWEIGHTED = [
+    Setting((25,) * 4, runs=3000),
+    Setting((125,) * 4),
+    Setting((125,) * 4, link="probit"),
+    Setting((125,) * 4, link="cloglog"),
+    Setting((10,) * 3, runs=2000),
+    Setting((5, 500, 20)),
+    Setting((20,) * 10),
+    Setting((5,) * 10),
+    Setting((30,) * 3, effect=8, runs=2000),
+    Setting((30,) * 3, effect=20),
+    Setting((25,) * 4, weights="counts", deviation=2),
 ]
+MANY_FEATURES = [
+    Setting((34,) * 3, effect=1.5, n_features=8, runs=3000),
+    Setting((34,) * 3, effect=1.5, n_features=20),
+    Setting((5, 500, 20), effect=1, n_features=12),
+]
+WEIGHTED = [
+    Setting((125,) * 4, weights="sampling", deviation=0.5),
+    Setting((25,) * 4, weights="sampling", deviation=1),
+    Setting((125,) * 4, weights="sampling", deviation=2),
+    Setting((100,) * 3, weights="sampling", deviation=1, correlation=0.7, runs=3000),
+    Setting((100,) * 3, weights="sampling", deviation=1.5, correlation=0.5, runs=3000),
+    Setting((5, 500, 20), weights="sampling", deviation=1.5),
+    Setting((20,) * 10, weights="sampling", deviation=1.5),
+    Setting((30,) * 3, effect=8, weights="sampling", deviation=1),
+]
+# Their worst coverage or level is within chance of its target at 1000 runs.
+BORDERLINE = [UNWEIGHTED[i] for i in (1, 3, 5, 6)]
 
 
-def draw(rng, link, n):
+def share(events, is_known):
+    """Return how often each column's event happened, among the runs that gave a figure."""
+    return (events & is_known).sum(axis=0) / np.maximum(is_known.sum(axis=0), 1)
+
+
+def intervals(setting, rng):
+    """Return the worst plain Wald coverage, then the default's figures."""
+    tables, truth, d = [], np.r_[setting.coef, setting.cuts], setting.n_features
+    for _ in range(setting.runs):
+        X, y, arguments = setting.draw(rng)
+        tables.append(setting.model().fit(X, y, **arguments).summary().to_frame().iloc[:, :6])
+    estimate, error, _, pvalue, low, high = np.transpose(tables, (2, 0, 1))
+    is_known = ~np.isnan(low)
+
+    def pooled(by_parameter):  # The features without effect are alike.
+        return np.r_[by_parameter[:2], by_parameter[2:d].mean(), by_parameter[d:]]
+
+    plain = pooled(share(np.abs(estimate - truth) <= 1.96 * error, is_known))
+    covered = pooled(share((low <= truth) & (truth <= high), is_known))
+    level, width = (
+        pooled(share(pvalue < 0.05, is_known))[2],
+        np.nanmedian((high - low) / error) / 3.92,
+    )
+    return (
+        plain.min(),
+        covered[:3].min(),
+        covered[3:].min(),
+        covered.mean(),
+        level,
+        width,
+        1 - is_known.mean(),
+    )
+
+
+def likelihood_ratios(setting, rng):
+    """Return the worst term's rejections by chi-squared alone and as reported, and the withheld."""
+    found = []
+    for _ in range(setting.runs):
+        X, y, arguments = setting.draw(rng)
+        test = setting.model().proportional_odds_test(X, y, **arguments)
+        found.append([chdtrc(test.df, test.statistics), test.pvalues])
+    plain, reported = np.swapaxes(found, 0, 1)
+    levels = [share(p < 0.05, ~np.isnan(p)).max() for p in (plain, reported)]
+    return *levels, np.isnan(reported).mean()
+
+
+def brant(setting, rng):
+    """Return the rejections of the worst term or of the joint test, and the share of warnings."""
+    pvalues, warned = [], []
+    for _ in range(setting.runs):
+        X, y, arguments = setting.draw(rng)
+        test = setting.model().proportional_odds_test(X, y, method="brant", **arguments)
+        pvalues.append(test.pvalues)
+        warned.append("brant_too_few_cases" in test.notes.codes)
+    return share(np.less(pvalues, 0.05), ~np.isnan(pvalues)).max(), np.mean(warned)
+
+
+def power(n, rng):
+    """Return the same rejections when a binary feature moves the outer thresholds apart."""
+    found = []
+    for _ in range(POWER_RUNS):
+        X = np.column_stack([rng.normal(size=n), rng.integers(0, 2, n)])
+        cuts = CUTS + np.outer(X[:, 1], [-5, 0, 5]) / n**0.5
+        y = ((0.7 * X[:, 0] + rng.logistic(size=n))[:, None] > cuts).sum(axis=1)
+        test = OrdinalLogistic().proportional_odds_test(X, y)
+        found.append([chdtrc(test.df, test.statistics)[1], test.pvalues[1]])
+    return np.mean(np.less(found, 0.05), axis=0)
+
+
+def publish(name, header, settings, found):
+    rows = [[s, s.runs, *(f"{x:.3f}" for x in row)] for s, row in zip(settings, found, strict=True)]
+    _publish.table(name, ["Setting", "Runs", *header], rows)
+
+
+def coverage():
+    settings = [replace(s, runs=5000) if s in BORDERLINE else s for s in UNWEIGHTED]
+    settings += MANY_FEATURES + WEIGHTED
+    found = simulate(intervals, [(setting,) for setting in settings])
+    header = ["Plain Wald", "Coefficients", "Thresholds", "Mean", "Level", "Width", "Withheld"]
+    publish("ordinal-coverage", header, settings, found)
+    print(f"Mean coverage {np.mean(found, axis=0)[3]:.3f}")
+
+
+def levels():
+    found = simulate(likelihood_ratios, [(setting,) for setting in UNWEIGHTED])
+    publish("ordinal-levels", ["Chi-squared alone", "Default", "Withheld"], UNWEIGHTED, found)
+    sizes = [100, 500]
+    found = simulate(power, [(n,) for n in sizes])
+    rows = [[n, *(f"{x:.3f}" for x in row)] for n, row in zip(sizes, found, strict=True)]
+    _publish.table("ordinal-power", ["Cases", "Chi-squared alone", "Default"], rows)
+
+
+def brant_levels():
+    settings = [replace(s, runs=RUNS) for s in (*UNWEIGHTED[:2], UNWEIGHTED[6], *WEIGHTED[:4])]
+    found = simulate(brant, [(setting,) for setting in settings])
+    publish("ordinal-brant-levels", ["Level", "Warned"], settings, found)
+
+
+def draw(rng, n):
     X = np.column_stack([rng.normal(size=n), rng.integers(0, 2, n)])
-    return X, np.searchsorted(CUTS, X @ COEF + NOISE[link](rng, n))
-
-
-def one_run(rng, link, n, weighted):
-    """Return the share of coefficients and of thresholds covered, and the p-values."""
-    X, y = draw(rng, link, n)
-    weights = rng.uniform(0.2, 3, n) if weighted else None
-    model = OrdinalLogistic(link, weight_type="sampling" if weighted else "frequency")
-    table, truth = model.fit(X, y, weights).summary().to_frame(), np.r_[COEF, CUTS]
-    covered = ((table.low <= truth) & (truth <= table.high)).to_numpy()
-    pvalues = np.full(5, np.nan)
-    if not weighted:
-        pvalues[:2] = model.proportional_odds_test(X, y).pvalues
-    if link == "logit":
-        pvalues[2:] = model.proportional_odds_test(X, y, weights, method="brant").pvalues
-    return covered[:2].mean(), covered[2:].mean(), *pvalues
-
-
-def level(pvalues):
-    known = pvalues[~np.isnan(pvalues)]
-    if not len(known):
-        return "-"
-    lost = len(pvalues) - len(known)
-    return f"{np.mean(known < 0.05):.3f}" + (f" ({lost} undefined)" if lost else "")
+    return X, np.searchsorted(CUTS, X @ COEF + rng.logistic(size=n))
 
 
 def brant_statistics(X, y):
@@ -84,9 +249,9 @@ def brant_statistics(X, y):
 
 def brant_level():
     """Measure Brant's joint test closely, checking the fast statistic against the package's."""
-    rng, statistics, gaps = np.random.default_rng(len(SETTINGS)), [], []
+    rng, statistics, gaps = np.random.default_rng(5), [], []
     for batch in range(BRANT_BATCHES):
-        samples = [draw(rng, "logit", 500) for _ in range(BRANT_BATCH)]
+        samples = [draw(rng, 500) for _ in range(BRANT_BATCH)]
         found = brant_statistics(*map(np.array, zip(*samples, strict=True)))
         statistics.extend(found)
         if batch % 6 == 0:
@@ -95,23 +260,12 @@ def brant_level():
             gaps.append(abs(test.statistics[0] / found.max() - 1))
     pvalues = chdtrc((len(CUTS) - 1) * len(COEF), statistics)
     header = ["Runs", "Brant, all", "Runs checked", "Largest relative gap in the statistic"]
-    row = [len(pvalues), level(pvalues), len(gaps), f"{max(gaps):.0e}"]
+    row = [len(pvalues), f"{np.mean(pvalues < 0.05):.3f}", len(gaps), f"{max(gaps):.0e}"]
     _publish.table("ordinal-brant", header, [row])
 
 
-def coverage_and_levels():
-    rows = []
-    for seed, (link, n, weighted) in enumerate(SETTINGS):
-        rng = np.random.default_rng(seed)
-        runs = np.array([one_run(rng, link, n, weighted) for _ in range(RUNS)])
-        coverage = [f"{share:.3f}" for share in runs[:, :2].mean(axis=0)]
-        levels = [level(runs[:, columns].ravel()) for columns in ([2, 3], [5, 6], [4])]
-        rows.append([link + ", sampling weights" * weighted, n, *coverage, *levels])
-    header = ["Model", "n", "Coefficients", "Thresholds", "LRT", "Brant, by term", "Brant, all"]
-    _publish.table("ordinal-levels", header, rows)
-
-
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", FitWarning)
-    coverage_and_levels()
+    coverage()
+    levels()
+    brant_levels()
     brant_level()
