@@ -64,13 +64,6 @@ def counted_chain(class_counts: Mapping[Hashable, int]) -> str:
     return " < ".join(f"{name} (n = {count})" for name, count in pairs)
 
 
-def report(title: str, fields: Mapping[str, object], notes: Iterable[str] = ()) -> str:
-    """Lay out a title, aligned name and value lines, and notes."""
-    width = max(map(len, fields), default=0)
-    lines = [f"  {name:<{width}}  {value}" for name, value in fields.items()]
-    return "\n".join([title, *lines, *(f"  Note: {note}" for note in notes)])
-
-
 def columns(rows: Sequence[Sequence[str]]) -> str:
     """Align rows of text: names to the left, the other columns to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
