@@ -37,6 +37,17 @@ def memory_row(name, decimals):
     return [name, *(f"{peak_bytes(lambda s=s: interval(*s)) / 10**7:.0f}" for s in samples)]
 
 
+def small_sample_row():
+    samples = [draw(100, 3, decimals) for decimals in (None, 1)] * 100
+    results = [ost.vus(y, x) for y, x in samples]
+    seconds = best_times(
+        lambda: [interval(y, x) for y, x in samples],
+        lambda: [result.confidence_interval() for result in results],
+        lambda: [result.pvalue_against(result.chance) for result in results],
+    )
+    return [f"{1000 * s / len(samples):.3f} ms" for s in seconds]
+
+
 if __name__ == "__main__":
     kinds = {"no ties": None, "rounded to 5 decimals": 5, "rounded to 2 decimals": 2}
     header = ["Scores", "`vus_score`", "÷ `np.sort`", "With interval ÷ `np.sort`"]
@@ -45,6 +56,8 @@ if __name__ == "__main__":
         [*header, "`roc_auc_score` ÷ `vus_score`"],
         [speed_row(*kind) for kind in kinds.items()],
     )
+    small = ["`vus` and its interval", "A further interval", "A p-value"]
+    _publish.table("vus-small", small, [small_sample_row()])
     _publish.table(
         "vus-memory", ["Scores", "K = 3", "K = 10"], [memory_row(*kind) for kind in kinds.items()]
     )
