@@ -1,5 +1,6 @@
 """What estimators share: reading labels, selecting cases, and fitting inner estimators."""
 
+import inspect
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -22,11 +23,19 @@ from ordinalstats._inputs import (
     preview,
     require_aligned,
 )
+from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats, Indices, Order
-from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
+from ordinalstats.errors import ClassOrderError, FitWarning, InputError, MissingValueError
 
 MAX_LISTED_CASES = 10**7
 _MAX_SPLIT_CASES = 10**9  # NumPy's hypergeometric draws need fewer.
+_UNSCORED_COUNTS = Note(
+    "unscored_counts",
+    "scikit-learn gave counts to fit but not to the scorer, so each held-out row is scored as one "
+    "case.",
+    FitWarning,
+    python="Repeat the rows, or put the search inside cross_validated_vus(counts=...).",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +106,29 @@ def read_weights(X: Any, y: Any, sample_weight: Any, counts: Any) -> Floats:
     """Return the weight of each row's cases together, where not every class need be present."""
     _, frequencies, weights = _read_columns(X, y, sample_weight, counts)
     return frequencies if weights is None else frequencies * weights
+
+
+def cases_to_score(X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Any, Any, Any, Any]:
+    """Return the arguments of a scorer without the rows that stand for no case."""
+    if counts is None:
+        _warn_if_a_search_withheld_counts()
+        return X, y, sample_weight, None
+    labels, frequencies, weights = _read_columns(X, y, sample_weight, counts)
+    if frequencies.all() or not frequencies.any():
+        return X, y, sample_weight, counts
+    rows = np.flatnonzero(frequencies)
+    kept = take_rows(y, rows) if hasattr(y, "iloc") else labels.select(frequencies > 0).decoded()
+    return take_rows(X, rows), kept, None if weights is None else weights[rows], frequencies[rows]
+
+
+def _warn_if_a_search_withheld_counts() -> None:
+    """Without metadata routing a search gives counts to ``fit`` alone, as only its stack shows."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "_fit_and_score":
+        frame = frame.f_back
+    given = (frame.f_locals.get("fit_params") if frame else None) or {}
+    if any(name.rpartition("__")[2] == "counts" for name in given):
+        warn(_UNSCORED_COUNTS)
 
 
 def _read_columns(

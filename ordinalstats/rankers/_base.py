@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ordinalstats._estimators import Labels, read_labels
+from ordinalstats._estimators import Labels, cases_to_score, read_labels
 from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Order
@@ -40,6 +40,7 @@ class Ranker(BaseEstimator, ABC):
         counts: ArrayLike | None = None,
     ) -> float:
         """Return the VUS of the scores on the given cases; every class must be among them."""
+        X, y, sample_weight, counts = cases_to_score(X, y, sample_weight, counts)
         scores, order = self.score_samples(X), list(self.classes_)
         return vus_score(y, scores, order=order, sample_weight=sample_weight, counts=counts)
 

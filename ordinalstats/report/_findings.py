@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ordinalstats._inputs import Sample
-from ordinalstats._notes import Note, note_of, records
+from ordinalstats._notes import Note, Notes, note_of, records, warn
 from ordinalstats._results import Result
 from ordinalstats._typing import Array, Floats
-from ordinalstats.errors import InputError, OrdinalStatsWarning
+from ordinalstats.errors import FitWarning, InputError, OrdinalStatsWarning
 from ordinalstats.inference._api import (
     Comparison,
     ConfidenceRegion,
@@ -34,6 +34,12 @@ from ordinalstats.roc._api import ROCSurface, sample_surface
 T = TypeVar("T")
 MOST_CLASSES_WITH_BANDS = 5  # More bands hide each other.
 _MOST_POINTS = 5000
+_THIN_REGRESSION = Note(
+    "small_sample",
+    "The data are thin for a regression of this size or strength, so its coefficients tend to be "
+    "too large and their standard errors too small.",
+    FitWarning,
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -215,6 +221,8 @@ def combine_markers(data: StudyData, order: tuple[Any, ...], seed: int) -> Combi
     coefficients = pd.DataFrame({"marker": model.coef_names_, "coefficient": model.coef_})
     if groups is None:  # The fit's errors assume independent rows.
         coefficients["standard_error"] = model.coef_se_
+        if "small_sample" in Notes(model.summary().notes).codes:
+            warn(_THIN_REGRESSION)
     return Combination(
         coefficients=coefficients, held_out=held_out, n_dropped=int(counts[~complete].sum())
     )

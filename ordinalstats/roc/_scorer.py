@@ -26,7 +26,10 @@ class _VUSScorer:
     def __call__(
         self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None, *, counts: Any = None
     ) -> float:
+        from ordinalstats._estimators import cases_to_score  # It loads scikit-learn.
+
         order = self._class_order(estimator, y_true)
+        X, y_true, sample_weight, counts = cases_to_score(X, y_true, sample_weight, counts)
         scores = ranking_scores(estimator, X, order)
         return vus_score(y_true, scores, order=order, sample_weight=sample_weight, counts=counts)
 

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ordinalstats._estimators import (
     Labels,
+    cases_to_score,
     clone_for_codes,
     copy_feature_record,
     draw_cases,
@@ -50,6 +51,7 @@ class _FromRanker(ClassifierMixin, BaseEstimator):
         counts: ArrayLike | None = None,
     ) -> float:
         """Return the accuracy of ``predict``; ``counts`` equal repeating the rows."""
+        X, y, sample_weight, counts = cases_to_score(X, y, sample_weight, counts)
         weights = sample_weight if counts is None else read_weights(X, y, sample_weight, counts)
         return super().score(X, y, weights)
 

@@ -141,3 +141,8 @@ def test_the_data_are_recorded():
     assert (found.order, found.class_counts, found.n_dropped) == ((0, 1), {0: 18, 1: 30}, 12)
     assert found.notes.codes[0] == "missing_by_class"
     assert "12 of class 0" in found._repr_html_()
+
+
+def test_an_infinite_score_is_no_unbounded_threshold():
+    found = ost.cutpoints([0] * 30 + [1] * 30, [0.0] * 30 + [np.inf] * 30).bootstrap(rng=0)
+    assert "unbounded_threshold" not in found.notes.codes

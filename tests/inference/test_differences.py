@@ -6,6 +6,7 @@ from pytest import approx
 from scipy import stats
 
 import ordinalstats as ost
+from ordinalstats.inference.comparisons._difference import LimitCurve
 
 pytestmark = pytest.mark.filterwarnings("ignore::ordinalstats.errors.OrdinalStatsWarning")
 
@@ -143,3 +144,10 @@ def test_tiny_volumes_keep_the_digits_of_their_errors():
     auto, wald = (first_pair(ost.compare(y, scores, method=m)) for m in ("auto", "normal"))
     assert 0 < wald.standard_error < 1e-150
     assert auto.standard_error / wald.standard_error == approx(1)
+
+
+def test_limits_next_to_zero_give_finite_deviates():
+    y, scores = markers((5, 5, 5), (1, 0, 0))
+    for x in scores.values():
+        curve = LimitCurve(ost.trinormal.fit(y, x)._fit.default_limits)
+        assert np.isfinite(curve.deviate_of(np.geomspace(5e-324, 1, 5000))).all()

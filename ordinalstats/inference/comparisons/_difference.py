@@ -46,7 +46,9 @@ class LimitCurve:
 
     def deviate_of(self, values: Floats) -> Floats:
         """Return how many standard errors above the estimate the limits reach each value."""
-        return np.interp(values, self.values, self._deviates)
+        # By way of positions, as the slope between limits next to 0 would overflow.
+        nodes, positions = self.values * (self.values > 1e-280), np.arange(len(self.values))
+        return np.interp(np.interp(values, nodes, positions), positions, self._deviates)
 
     def unseen_reach(self, z: float) -> Limits:
         """Return how far down and up the cases that the sample missed could move it."""

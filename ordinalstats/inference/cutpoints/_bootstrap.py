@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from ordinalstats import _display
 from ordinalstats._inputs import ScoreScale, check_proportion, preview
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._results import Result
-from ordinalstats._typing import Array, Floats, Indices
+from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference.cutpoints._search import CRITERIA, CutSearch
 from ordinalstats.inference.cutpoints._unseen import unseen_range
@@ -140,7 +140,8 @@ def bootstrap_cutpoints(
         f.limits(z, [own, _FULL_OPTIMISM * own])
         for f, own in zip(fractions, np.diag(bias), strict=True)
     ]
-    notes = Notes([*records(chosen.notes), caution, _unbounded(keys, order)])
+    is_open = (low == 0) | (high == len(edges) - 2)
+    notes = Notes([*records(chosen.notes), caution, _unbounded(is_open, order)])
     return CutpointBootstrap(
         threshold_intervals=intervals,
         corrected_fractions=np.diag(rates).copy(),
@@ -166,11 +167,9 @@ def _class_fractions(marker: TabulatedMarker, cuts: Indices) -> list[ClassFracti
     return [ClassFraction.of(x, marker.design.select([k])) for k, x in enumerate(by_row)]
 
 
-def _unbounded(keys: Floats, order: tuple[Hashable, ...]) -> Note | None:
-    """Name the thresholds that have an infinite limit."""
-    pairs = [
-        pair for pair, limits in zip(pairwise(order), keys, strict=True) if np.isinf(limits).any()
-    ]
+def _unbounded(is_open: Mask, order: tuple[Hashable, ...]) -> Note | None:
+    """Name the thresholds whose interval reaches beyond all scores."""
+    pairs = list(compress(pairwise(order), is_open))
     if not pairs:
         return None
     return Note(

@@ -19,10 +19,6 @@ _SMALL_SAMPLE = Note(
     "The data are thin for a model of this size or strength, so the estimates tend to be too "
     "large and the standard errors too small. The intervals and p-values allow for both.",
 )
-_TOO_FEW_CASES = Note(
-    "too_few_cases",
-    "There are no intervals or p-values: the model has at least as many parameters as cases.",
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -51,6 +47,11 @@ class WaldInference:
         return 2 * stdtr(self.degrees_of_freedom, -distance / self.errors)
 
     @property
+    def is_plain(self) -> bool:
+        """Tell whether p-values are those of estimate / standard error under the normal law."""
+        return self.note is None and bool(np.all(np.isinf(self.degrees_of_freedom)))
+
+    @property
     def _is_threshold(self) -> Mask:
         return np.arange(len(self.estimates)) >= len(self.estimates) - self.n_thresholds
 
@@ -67,7 +68,7 @@ def wald_inference(fit: LinkFit, counts: Floats, is_sandwich: bool) -> WaldInfer
     degrees, bias = np.full(len(errors), np.inf), np.zeros(len(errors))
     description, note = "Wald", None
     if n_cases <= n_parameters:
-        errors, note = np.full(len(errors), np.nan), _TOO_FEW_CASES
+        errors, note = np.full(len(errors), np.nan), _too_few_cases(n_cases, n_parameters)
     elif (is_known := ~np.isnan(errors)).any():
         first_order = np.where(is_known, _first_order_bias(fit, counts), 0)
         is_biased = (np.abs(first_order) > _LARGE_BIAS * errors).any()
@@ -88,6 +89,14 @@ def wald_inference(fit: LinkFit, counts: Floats, is_sandwich: bool) -> WaldInfer
         bias=np.roll(bias, -n_cuts),
         description=description,
         note=note,
+    )
+
+
+def _too_few_cases(n_cases: float, n_parameters: int) -> Note:
+    return Note(
+        "too_few_cases",
+        f"There are no intervals or p-values: the model has {n_parameters} parameters, and the "
+        f"rows add up to {n_cases:.6g} case(s).",
     )
 
 

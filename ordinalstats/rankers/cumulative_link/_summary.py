@@ -93,6 +93,8 @@ class OrdinalSummary(Result):
         }
         if not np.isnan(self._wald().errors).all():
             details["intervals"] = self._wald().description
+            if not self._wald().is_plain:
+                details["p-values"] = "those of the intervals, and not of z"
         return details
 
     def _table(self) -> list[list[str]]:

@@ -129,7 +129,7 @@ class KendallAggregation(Ranker):
         )
         copy_feature_record(self.estimators_[0], self)
 
-        scores, weights = self._pair_scores(X)[used], labels.weights[used]
+        scores, weights = self._pair_scores(take_rows(X, used)), labels.weights[used]
         if X_unlabelled is not None:
             further = self._pair_scores(X_unlabelled)
             scores, weights = (

@@ -174,8 +174,8 @@ def _looks_like_a_table(X: Any, labels: Labels) -> bool:
     except TypeError:  # Rows that cannot be hashed, such as dictionaries, are no table.
         return False
     cells, n_rows = np.unique(np.c_[patterns, labels.codes], axis=0, return_counts=True)
-    shares_pattern = np.bincount(cells[:, 0])[cells[:, 0]] > 1
+    is_filled = len(cells) >= 0.75 * len(np.unique(patterns)) * len(labels.classes)
     # A table has equally many rows in each cell, even if X lacks some of its factors. Cases
     # that merely have discrete features fill the cells unevenly.
     is_even = np.bincount(n_rows).max() >= 0.75 * len(cells)
-    return bool(is_even and shares_pattern.mean() >= 0.5)
+    return bool(is_even and is_filled)
