@@ -97,6 +97,8 @@ def publish_designs():
 def publish_chance_levels():
     sizes = [(5, 5), (30, 30), (5,) * 3, (20,) * 3, (100, 30, 10), (200,) * 3, (10,) * 5, (50,) * 5]
     groups = {shape: [(shape, n) for n in sizes] for shape in ("normal", "five levels")}
+    many = product(("normal", "five levels"), [(20,) * 10, (20,) * 20, (50,) * 20])
+    groups["both, 10 or 20 classes"] = list(many)
     groups["unequal spreads"] = [("unequal spreads", n) for n in [(10, 10), (100, 10), (10, 100)]]
     rows = [
         [name, *map(span, np.transpose(simulate(chance_level, s)))] for name, s in groups.items()

@@ -111,3 +111,12 @@ def test_pvalues_match_a_search_over_the_intervals(design, step):
                 low, high = limits(z)
                 inner, outer = (inner, z) if low <= null <= high else (z, outer)
             assert abs(limits.deviate(null)) == approx(inner, abs=1e-3, rel=1e-6)
+
+
+def test_noise_in_twenty_tied_classes_is_seldom_below_chance():
+    rng, y, pvalues = np.random.default_rng(0), np.repeat(range(20), 20), []
+    for _ in range(200):
+        result = ost.vus(y, rng.integers(0, 5, len(y)))
+        pvalues.append(result.pvalue)
+    assert np.mean(np.less(pvalues, 0.05)) <= 0.08
+    assert result.pvalue_against(result.confidence_interval().high) == approx(0.05)

@@ -17,6 +17,7 @@ from ordinalstats.inference.design._design import Uncertainty
 
 Limits: TypeAlias = tuple[Any, Any]  # Two floats, or two arrays in the shape of z.
 SMALLEST_Z, LARGEST_Z = 1e-3, 20.0
+_FEW_FACTORS = 5
 
 
 def critical_value(confidence_level: float) -> float:
@@ -136,8 +137,26 @@ class ProportionLimits(DefaultLimits):
         """Return those of the standard error."""
         return self.uncertainty.degrees_of_freedom
 
+    @property
+    def lift(self) -> float:
+        """Return the downward bias of the log-odds of a product of many factors.
+
+        With few factors, a low estimate has a large relative error, which makes up for it.
+        """
+        has_many = self.is_product and len(self.uncertainty.effective_sizes) > _FEW_FACTORS
+        if not (has_many and self._has_variance):
+            return 0.0
+        return max(0.5 - self._share, 0) * self._error / self._share / (1 - self._share)
+
     def __call__(self, z: Any) -> Limits:
         """Return the outermost of the limits that each guard against one way to be wrong."""
+        return self._limits(z, self.lift)
+
+    def without_lift(self, z: Any) -> Limits:
+        """Return the limits that would hold if the log-odds had no bias."""
+        return self._limits(z, 0.0)
+
+    def _limits(self, z: Any, lift: float) -> Limits:
         share, (down, up) = self._share, self.unseen_reach(z)
         low, high = share - down / self.maximum, share + up / self.maximum
         if self._has_variance and np.all(z > 0):
@@ -145,7 +164,7 @@ class ProportionLimits(DefaultLimits):
             for lower, upper in (wilson(share, size, z), jeffreys(share, size, z)):
                 low, high = np.fmin(low, lower), np.fmax(high, upper)
             if self.is_product:
-                high = np.fmax(high, logit(share, margin)[1])
+                high = np.fmax(high, logit(share, margin + lift * self._error)[1])
         return np.maximum(low, 0) * self.maximum, np.minimum(high, 1) * self.maximum
 
     def unseen_reach(self, z: Any) -> Limits:
@@ -167,7 +186,7 @@ class ProportionLimits(DefaultLimits):
             slope = share * (1 - share) / self._error
             t = distance * slope / np.sqrt(share * (1 - share)) / np.sqrt(target * (1 - target))
             if self.is_product and not is_above:
-                t = min(t, (special.logit(target) - special.logit(share)) * slope)
+                t = min(t, (special.logit(target) - special.logit(share)) * slope - self.lift)
             z = min(z, normal_quantile(t, self.degrees_of_freedom))
             z = self._jeffreys_deviate(target, z) if z > SMALLEST_Z else z
         return 0.0 if z <= SMALLEST_Z else float(z if is_above else -z)
