@@ -183,6 +183,7 @@ class Empirical(Probit):
                 effective_sizes=sizes,
             ),
             is_product=n_classes > 2,
+            n_factors=n_classes,
             largest_loss=np.full(n_classes, estimate),
             largest_gain=np.maximum(tops - self.value, 0)
             * (1 - estimate)

@@ -129,3 +129,12 @@ def test_a_marker_may_have_any_name():
 def test_a_scalar_array_is_no_order():
     with pytest.raises(InputError, match="order must be a list"):
         ost.vus(Y, X[0], order=np.array(3))
+
+
+@quiet
+def test_a_partial_volume_of_zero_leaves_room_above_it():
+    y, rng = np.repeat([0, 1, 2], [5, 500, 20]), np.random.default_rng(0)
+    parts = [ost.vus(y, rng.normal(size=len(y))).partial_vus(0.3, 0.3) for _ in range(150)]
+    at_zero = [part for part in parts if part.estimate == 0]
+    assert any(part.standard_error for part in at_zero)
+    assert all(part.confidence_interval().high > part.chance for part in at_zero)

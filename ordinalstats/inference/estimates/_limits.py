@@ -129,6 +129,7 @@ class ProportionLimits(DefaultLimits):
     maximum: float = 1.0
     uncertainty: Uncertainty
     is_product: bool
+    n_factors: int = 0
     largest_loss: Floats  # For each class, if all of it were placed worst,
     largest_gain: Floats  # and if all of it were placed best.
 
@@ -143,8 +144,7 @@ class ProportionLimits(DefaultLimits):
 
         With few factors, a low estimate has a large relative error, which makes up for it.
         """
-        has_many = self.is_product and len(self.uncertainty.effective_sizes) > _FEW_FACTORS
-        if not (has_many and self._has_variance):
+        if self.n_factors <= _FEW_FACTORS or not self._has_variance:
             return 0.0
         return max(0.5 - self._share, 0) * self._error / self._share / (1 - self._share)
 

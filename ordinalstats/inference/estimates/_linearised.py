@@ -46,6 +46,7 @@ class Linearised:
     influence: Influence
     unit: float = 1.0  # Of the influence; see influence_unit.
     is_product: bool = False  # A product of uncertain factors skews further than a proportion.
+    n_factors: int = 0  # Of a single product; with many, its logarithm is biased.
     # For each class, the change if all of it were placed worst or best; by default to the ends.
     largest_loss: Floats | None = None
     largest_gain: Floats | None = None
@@ -74,13 +75,14 @@ class Linearised:
     def default_limits(self) -> DefaultLimits:
         """Return the "auto" interval at every level."""
         loss, gain = self.largest_loss, self.largest_gain
-        if self.is_product and not self.uncertainty.standard_error:
-            gain = None  # Where all are placed alike, the best seen says nothing of the possible.
+        if self.is_product and not (self.uncertainty.standard_error and self.value):
+            gain = None  # At 0, or with all placed alike, the best seen is no guide to the best.
         return ProportionLimits(
             estimate=self.value,
             maximum=self.maximum,
             uncertainty=self.uncertainty,
             is_product=self.is_product,
+            n_factors=self.n_factors,
             largest_loss=np.array(self.value) if loss is None else loss,
             largest_gain=np.array(self.maximum - self.value) if gain is None else gain,
         )

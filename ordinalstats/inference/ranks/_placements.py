@@ -54,6 +54,7 @@ class RankEstimate(Linearised):
             influence=influence,
             unit=unit,
             is_product=shares is None,
+            n_factors=len(weights) if shares is None else 0,
             largest_loss=means,
             largest_gain=(tops if shares is None else shares) - means,
             recomputation=_recomputation(statistic, marker),
