@@ -70,7 +70,8 @@ def methods(
         "may have missed; two-sided p-values against chance invert them, and are not adjusted "
         "for the number of markers.",
         f"Cut-points maximise Youden's index exactly; {n_resamples} bootstrap resamples drawn "
-        f"{unit} gave their percentile intervals and corrected their class rates for optimism.",
+        f"{unit} gave their percentile intervals, widened for cases that the sample may have "
+        "missed, and corrected their true class fractions for optimism.",
     ]
     if n_classes <= MOST_CLASSES_WITH_BANDS:
         what = "regions for the surface" if n_classes == 3 else "bands for the ROC curves"
