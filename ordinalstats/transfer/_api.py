@@ -1,6 +1,6 @@
 """What this subpackage offers the other ones."""
 
-from ordinalstats.transfer._calibration import calibrate, fit_calibration
+from ordinalstats.transfer._calibration import calibrate, fit_calibration, interpolate_rows
 from ordinalstats.transfer._cost_curve import CostCurve
 from ordinalstats.transfer._masses import JointMasses
 from ordinalstats.transfer._population import Population
@@ -12,5 +12,6 @@ __all__ = [
     "Population",
     "calibrate",
     "fit_calibration",
+    "interpolate_rows",
     "optimal_threshold",
 ]

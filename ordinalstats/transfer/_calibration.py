@@ -62,7 +62,7 @@ class Calibration(Result):
         return {"direction": self.direction, "knots": len(self._knots)}
 
     def _at(self, keys: Floats) -> Floats:
-        above = _interpolate(keys, self._knots, self._above)
+        above = interpolate_rows(keys, self._knots, self._above)
         return _class_probabilities(above) if self._gives_all_classes else above[0]
 
 
@@ -161,7 +161,7 @@ def fit_calibration(masses: JointMasses, *, gives_all_classes: bool) -> Calibrat
     )
 
 
-def _interpolate(keys: Floats, knots: Floats, values: Floats) -> Floats:
+def interpolate_rows(keys: Floats, knots: Floats, values: Floats) -> Floats:
     """Read each row of values at the keys; an infinite knot speaks for itself alone."""
     finite = np.isfinite(knots)
     if finite.any():

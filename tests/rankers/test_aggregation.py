@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ordinalstats as ost
 from ordinalstats import rankers
+from ordinalstats.rankers.meta._aggregation import _RankScale
 from tests.rankers.contract import RankerContract
 
 
@@ -70,3 +71,9 @@ def test_scores_beyond_the_training_range_keep_their_order():
     X, y = ost.models.Gaussian([0, 1, 2], 1).sample(90, rng=0)
     ranker = rankers.KendallAggregation(LogisticRegression()).fit(X, y)
     assert (np.diff(ranker.score_samples(np.arange(-200, 200)[:, None])) > 0).all()
+
+
+def test_ranks_between_tiny_scores_are_finite():
+    scale = _RankScale(np.array([1e-320, 1e-314, 1.0]), np.ones(3))
+    low, middle, high = scale(np.array([1e-320, 5e-315, 1e-314]))
+    assert middle == approx((low + high) / 2, rel=1e-4)

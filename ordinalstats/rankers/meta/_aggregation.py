@@ -25,6 +25,7 @@ from ordinalstats.errors import InputError
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers.meta._median import mean_ranks, median_ranks, mid_ranks
 from ordinalstats.roc._api import ranking_scores
+from ordinalstats.transfer._api import interpolate_rows
 
 
 class KendallAggregation(Ranker):
@@ -190,9 +191,8 @@ class _RankScale:
     def __call__(self, scores: Floats) -> Floats:
         (low, high), (bottom, top) = self._levels[[0, -1]], self._ranks[[0, -1]]
         beyond = np.arctan2(scores - np.clip(scores, low, high), (high - low) or 1) / (np.pi / 2)
-        return np.interp(scores, self._levels, self._ranks) + beyond * np.where(
-            beyond < 0, bottom, 1 - top
-        )
+        (within,) = interpolate_rows(scores, self._levels, self._ranks[None])
+        return within + beyond * np.where(beyond < 0, bottom, 1 - top)
 
 
 def _fit_pair(ranker: Any, X: Any, labels: Labels, pair: tuple[int, int]) -> Any:
