@@ -25,6 +25,7 @@ from ordinalstats.roc._table import (
     ScoreTable,
     cumulative_mass,
     interpolate,
+    levels_below,
     rate_rounding,
     tabulate_rows,
 )
@@ -55,6 +56,7 @@ __all__ = [
     "interpolate",
     "kendall_agreement",
     "kendall_distance",
+    "levels_below",
     "link_classes",
     "make_vus_scorer",
     "mean_auc",

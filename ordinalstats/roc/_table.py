@@ -169,6 +169,11 @@ def rate_rounding(rates: Array) -> Any:
     return np.minimum(1e-14, 1e-9 * np.minimum(rates, 1 - rates))
 
 
+def levels_below(levels: Floats, keys: Floats) -> Indices:
+    """Return where to read `cumulative_mass` below all the keys, and then at each."""
+    return np.append(0, levels.searchsorted(keys, "right"))
+
+
 def mix(shares: Floats, cumulative: Floats) -> Floats:
     """Mix distribution functions that end at 1 into one that does too."""
     mixed = sum(share * row for share, row in zip(shares, cumulative, strict=True) if share)

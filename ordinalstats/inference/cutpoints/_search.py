@@ -8,7 +8,13 @@ import numpy as np
 
 from ordinalstats._inputs import rescaled
 from ordinalstats._typing import Floats, Indices
-from ordinalstats.roc._api import ScoreTable, best_concave_cuts, cheapest_cuts, cumulative_mass
+from ordinalstats.roc._api import (
+    ScoreTable,
+    best_concave_cuts,
+    cheapest_cuts,
+    cumulative_mass,
+    levels_below,
+)
 
 CRITERIA = {
     "youden": "Youden's index",
@@ -71,10 +77,7 @@ class CutSearch:
 
     @cached_property
     def _levels_below(self) -> list[Indices]:
-        keys = self.table.pooled_levels
-        return [
-            np.append(0, np.searchsorted(levels, keys, "right")) for levels in self.table.levels
-        ]
+        return [levels_below(levels, self.table.pooled_levels) for levels in self.table.levels]
 
 
 def _nearness(rates: Floats) -> Floats:

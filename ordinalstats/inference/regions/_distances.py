@@ -6,7 +6,7 @@ import numpy as np
 
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.inference.regions._shifts import surface_shift
-from ordinalstats.roc._api import ScoreTable, cumulative_mass
+from ordinalstats.roc._api import ScoreTable, cumulative_mass, levels_below
 
 _VERTICES_IN_A_BLOCK = 2**10  # Enough to hide the cost of a call, and few enough for the cache.
 
@@ -16,7 +16,7 @@ class SurfaceDistance:
 
     def __init__(self, table: ScoreTable, steps: Floats) -> None:
         self._steps = steps
-        self._levels_below = [_levels_below(levels, table.pooled_levels) for levels in table.levels]
+        self._levels_below = [levels_below(levels, table.pooled_levels) for levels in table.levels]
         self._original = self._path([weights[None] for weights in table.weights])
 
     def __call__(self, weights: Sequence[Floats]) -> Floats:
@@ -65,11 +65,6 @@ class CurveDistance:
         return np.maximum(np.abs(at_resampled).max(axis=1), np.abs(at_own).max(axis=1))
 
 
-def _levels_below(levels: Floats, keys: Floats) -> Indices:
-    """Return 0, and then how many levels lie at or below each key."""
-    return np.append(0, levels.searchsorted(keys, "right"))
-
-
 def _blocks_of_corners(
     levels: Sequence[Floats], pairs: Sequence[Sequence[int]]
 ) -> Iterator[Indices]:
@@ -79,7 +74,7 @@ def _blocks_of_corners(
     n_vertices = 0
     for i, j in pairs:
         keys = np.union1d(levels[i], levels[j])
-        x, y = _levels_below(levels[i], keys), _levels_below(levels[j], keys)
+        x, y = levels_below(levels[i], keys), levels_below(levels[j], keys)
         across, up = np.diff(x) > 0, np.diff(y) > 0
         is_corner = np.r_[True, (across[:-1] | across[1:]) & (up[:-1] | up[1:]), True]
         vertices = np.array([starts[i] + x, starts[j] + y, np.full(len(x), len(block))], np.int32)
