@@ -61,7 +61,7 @@ if _TYPE_CHECKING:
     from ordinalstats.rankers._api import make_vus_scorer, vus_scorer
     from ordinalstats.validation._api import Validation, ValidationComparison, validate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Accuracy",

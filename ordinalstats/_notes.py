@@ -82,6 +82,13 @@ def note_of(exception: BaseException) -> Note:
     return vars(exception).get("_note") or Note("other", str(exception))
 
 
+def notes_in(caught: Iterable[warnings.WarningMessage]) -> list[Note]:
+    """Return the notes behind warnings. A library's notice of a coming change is none."""
+    notices = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+    messages = [each.message for each in caught if not issubclass(each.category, notices)]
+    return [note_of(message) for message in messages if isinstance(message, Warning)]
+
+
 def announce(notes: Iterable[Note | str | None]) -> None:
     """Raise the notes that have a category as warnings, for callers who never print a result."""
     for note in records(notes):

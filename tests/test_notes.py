@@ -1,5 +1,6 @@
 import json
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 import ordinalstats as ost
 from ordinalstats.cli import main
 from ordinalstats.errors import InputError, ReversedScoreWarning
+from ordinalstats.report._attempt import noting
 
 Y = np.repeat([1, 2, 3], 20)
 X = np.random.default_rng(0).normal(Y)
@@ -49,3 +51,17 @@ def test_refusals_name_columns_whatever_they_are_called(name):
     assert str(refusal.value) == expected
     with pytest.raises(InputError, match=r"frequencies in column 'w' must .* as sample_weight"):
         ost.report.analyse(table, "stage", ["x"], counts="w")
+
+
+def test_a_librarys_deprecation_fails_no_test_and_is_no_note():
+    def analysis():
+        warnings.warn("going away", FutureWarning, stacklevel=1)
+        warnings.warn("overflow", RuntimeWarning, stacklevel=1)
+
+    notes = []
+    with warnings.catch_warnings(action="always"):
+        noting(analysis, notes)
+    assert [note.finding for note in notes] == ["overflow"]
+    with warnings.catch_warnings(record=True) as caught, pytest.raises(RuntimeWarning):
+        analysis()
+    assert [each.category for each in caught] == [FutureWarning]

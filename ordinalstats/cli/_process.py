@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from ordinalstats._notes import note_of
+from ordinalstats._notes import notes_in
 from ordinalstats.errors import InputError, OrdinalStatsWarning
 
 _PATIENCE = 3  # Seconds of silence before a line of progress.
@@ -72,8 +72,7 @@ def warnings_as_notes() -> Iterator[None]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", OrdinalStatsWarning)
         yield
-    notes = [note_of(w.message) for w in caught if isinstance(w.message, Warning)]
-    for note in {note.code: note for note in notes}.values():
+    for note in {note.code: note for note in notes_in(caught)}.values():
         click.echo(f"Note: {note.text('command_line')}", err=True)
 
 

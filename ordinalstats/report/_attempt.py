@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from ordinalstats._notes import Note, note_of, records
+from ordinalstats._notes import Note, note_of, notes_in, records
 from ordinalstats._results import Result
 from ordinalstats.errors import InputError, OrdinalStatsWarning
 
@@ -32,7 +32,7 @@ def noting(analysis: Callable[[], T], notes: list[Note]) -> T:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", OrdinalStatsWarning)
         result = analysis()
-    found = [note_of(w.message) for w in caught if isinstance(w.message, Warning)]
+    found = notes_in(caught)
     if isinstance(result, Result):
         found += records(result.notes)
     notes += [note for note in dict.fromkeys(found) if note not in notes]

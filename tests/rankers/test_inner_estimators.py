@@ -75,7 +75,7 @@ def test_class_weights_follow_the_labels(outcome):
 
 def test_a_nested_search_scores_by_the_labels(outcome):
     def search(scorer):
-        grid = {"C": [1e-9, 1]}
+        grid = {"tol": [1e9, 1e-4]}  # The former stops before any step.
         return GridSearchCV(LogisticRegression(), grid, scoring=scorer, cv=StratifiedKFold(2))
 
     expected = outcome(search(ost.vus_scorer))
@@ -92,7 +92,7 @@ def test_grids_and_scorers_that_name_classes():
 
 @pytest.mark.filterwarnings("ignore:One or more of the test scores")
 def test_a_search_that_scores_nothing_is_refused(outcome):
-    search = GridSearchCV(LogisticRegression(), {"C": [1]}, scoring=lambda *_: np.nan, cv=2)
+    search = GridSearchCV(LogisticRegression(), {"tol": [1e-4]}, scoring=lambda *_: np.nan, cv=2)
     with pytest.raises(InputError, match="every candidate as NaN"):
         outcome(search)
 

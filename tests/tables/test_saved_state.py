@@ -199,7 +199,8 @@ def test_cells_are_those_that_calamine_reads():
         page.write_rich_string(10, 27, "in ", book.add_format({"bold": True}), "runs")
     pd.DataFrame({"x": values}).to_excel("file.ods", index=False)
     for file in ("file.xlsx", "file.ods"):
-        (_, *cells) = CalamineWorkbook.from_path(file).get_sheet_by_index(0).to_python()
+        book = CalamineWorkbook.from_path(file)
+        (_, *cells) = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
         expected = [" ".join(str(cell).removesuffix(".0").split()) for (cell,) in cells]
         assert read_table(file).texts("x").tolist() == expected
 

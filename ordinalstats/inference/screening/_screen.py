@@ -242,5 +242,5 @@ def _intervals_and_tests(volumes: Volumes, tested: Indices, z: float, n_looks: i
         block = tested[start : start + _INTERVALS_IN_A_BLOCK]
         limits = volumes.limits(block)
         pvalues = pvalue_from(limits.deviate(volumes.chance), "two-sided")
-        found[:, block] = *limits(z), np.minimum(n_looks * pvalues, 1)
+        found[:2, block], found[2, block] = limits(z), np.minimum(n_looks * pvalues, 1)
     return found

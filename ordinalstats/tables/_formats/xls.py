@@ -66,7 +66,7 @@ class ValuesOnlyBook:
 
     def sheet(self, name: str, n_rows: int | None = None) -> Sheet:
         """Read a sheet's values, and say what cannot be seen."""
-        page = self._book.get_sheet_by_name(name)
+        page = self._book.get_sheet_by_name(name, load_merged_cells=True)
         unseen = Note(
             "values_only",
             "In this workbook, hidden rows and number formats cannot be seen, and error cells read "
