@@ -63,7 +63,8 @@ _PARAMETERS = {
     "sample_weight": """
         sample_weight : array_like of shape (n,), optional
             Sampling weights, finite and not negative. They add no cases, so their scale changes
-            nothing. For frequencies, use ``counts``.
+            nothing. A row of weight 0 may hold any label, score or gap. For frequencies, use
+            ``counts``.
         """,
     "cluster": """
         cluster : array_like of shape (n,), optional

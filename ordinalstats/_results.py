@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ordinalstats import _display
 from ordinalstats._notes import Notes
+from ordinalstats._typing import Mask
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,6 +71,15 @@ class Printable(ABC):
         return self._printout().as_html()
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GivenCases:
+    """The cases that an analysis was handed, with those of weight 0 and those that it dropped."""
+
+    n_cases: int
+    is_used: Mask | None = None  # For each row; None if all were.
+    design: Mapping[str, object] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result(Printable):
     """The outcome of analysing ordered classes. `Cases.record` fills these fields."""
@@ -79,6 +89,7 @@ class Result(Printable):
     n_dropped: int = 0
     dropped_by_class: Mapping[Hashable, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    _given: GivenCases | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", self.order or tuple(self.class_counts))
@@ -116,6 +127,7 @@ class Result(Printable):
             "class_counts": self.class_counts and {k: self.class_counts[k] for k in order},
             "n_dropped": unlabelled + sum(dropped.values()),
             "dropped_by_class": dropped,
+            "_given": self._given,
         }
 
     def _printout(self) -> Printout:

@@ -31,6 +31,7 @@ from ordinalstats._inputs.options import (
 )
 from ordinalstats._inputs.probabilities import Predictions, as_predictions
 from ordinalstats._inputs.sample import (
+    INPUT_NOTES,
     Cases,
     Sample,
     as_cases,
@@ -41,9 +42,10 @@ from ordinalstats._inputs.sample import (
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.seeds import as_generator, as_random_state
 from ordinalstats._inputs.strata import Strata
-from ordinalstats._inputs.weights import as_counts, as_sampling_weights, rescaled
+from ordinalstats._inputs.weights import as_counts, as_row_weights, as_sampling_weights, rescaled
 
 __all__ = [
+    "INPUT_NOTES",
     "MAX_CLASSES",
     "Cases",
     "Column",
@@ -71,6 +73,7 @@ __all__ = [
     "as_rate",
     "as_rate_pair",
     "as_rates",
+    "as_row_weights",
     "as_sample",
     "as_samples",
     "as_sampling_weights",

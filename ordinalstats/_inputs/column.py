@@ -87,8 +87,8 @@ def require_aligned(columns: Sequence[Column]) -> None:
         if not column.index.equals(indexed[0].index):
             raise InputError(
                 f"{indexed[0].name} and {column.name} have different pandas indexes, so their "
-                "rows may not match. Align them with .reindex(), or pass .to_numpy() to pair "
-                "them by position."
+                "rows may not match. Align them with .reindex(). If the rows are in the same order "
+                "already, pass .to_numpy() to pair them by position."
             )
 
 
@@ -117,7 +117,8 @@ def _require_one_column(shape: tuple[int, ...], name: str) -> None:
     if len(shape) != 1 and shape[1:] != (1,):
         raise InputError(
             f"{name} must hold one value for each case, but has shape {shape}. Pass one column; "
-            "class probabilities become one score as probabilities @ [1, 2, ..., K]."
+            "class probabilities, with their columns from the lowest class to the highest, become "
+            "one score as probabilities @ [1, 2, ..., K]."
         )
 
 

@@ -53,7 +53,10 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
         if any(_differ_by_rounding(found[i], known) for i in unknown for known in classes):
             advice = "Some differ from a class by rounding alone: round the labels."
         else:
-            advice = "Correct them or add them to the order."
+            advice = (
+                "Correct them, or add them to the order if they are classes. A code for no answer "
+                "must be made a missing value."
+            )
         raise ClassOrderError(
             f"{column.name} has labels missing from order={preview(classes)}: "
             f"{preview(found[i] for i in unknown)} ({np.isin(codes, unknown).sum()} of "

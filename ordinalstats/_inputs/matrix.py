@@ -61,8 +61,9 @@ def as_ranked_markers(
             values, missing = _from_numbers(table[block])
         else:
             values, missing = _from_columns(table[block], keep)
+        missing = missing.compress(keep, axis=1)
         n_missing[block] = missing.sum(axis=1)
-        ranks[block] = _rank(values.compress(keep, axis=1), missing.compress(keep, axis=1))
+        ranks[block] = _rank(values.compress(keep, axis=1), missing)
     if nan_policy == "raise" and n_missing.any():
         gappy = [names[j] for j in np.flatnonzero(n_missing)]
         raise MissingValueError(

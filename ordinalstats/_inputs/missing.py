@@ -19,10 +19,12 @@ def missing_by_class_note(
     if not lost.any():
         return None
     sizes = lost + np.array(list(kept.values()), dtype=float)
-    if missing_by_class_pvalue(lost, sizes) > _LEVEL:
+    labels = [label for label, size in zip(kept, sizes, strict=True) if size]
+    lost, sizes = lost[sizes > 0], sizes[sizes > 0]
+    if len(sizes) < 2 or missing_by_class_pvalue(lost, sizes) > _LEVEL:
         return None
     most, least = (
-        f"{lost[k]:.0f} of {sizes[k]:.0f} in class {list(kept)[k]!r}"
+        f"{lost[k]:.0f} of {sizes[k]:.0f} in class {labels[k]!r}"
         for k in ((lost / sizes).argmax(), (lost / sizes).argmin())
     )
     return Note(
@@ -36,13 +38,12 @@ def unverified_note(n_unlabelled: int, n_cases: int) -> Note | None:
     """Say so if enough cases have no class for their selection to matter."""
     if n_unlabelled < max(_MANY_UNLABELLED * n_cases, 5):
         return None
-    advice = "To correct for that, use ordinalstats.verification.fit."
     return Note(
         "many_unverified",
         f"{n_unlabelled} of {n_cases} cases have no class, and were dropped. If the score bore on "
-        "which cases were verified, as when only suspicious ones get a biopsy, the result is "
-        "biased.",
-        python=advice,
+        "which cases were verified, as when only suspicious ones get a biopsy, the result may "
+        "be biased.",
+        python="To correct a marker's accuracy for that, use ordinalstats.verification.fit.",
         analyse="To correct for that, pass unverified=True.",
         command_line="To correct for that, use the report command with --unverified.",
     )

@@ -3,20 +3,25 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.column import Column, as_column, require_aligned
+from ordinalstats._inputs.column import Column, as_column
 from ordinalstats._inputs.labels import encode_labels, factorize
 from ordinalstats._inputs.missing import missing_by_class_note, unverified_note
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.strata import Strata, as_strata
-from ordinalstats._inputs.weights import as_counts, as_sampling_weights
+from ordinalstats._inputs.weights import RowWeights, as_row_weights
 from ordinalstats._notes import Note, Notes
+from ordinalstats._results import GivenCases
 from ordinalstats._typing import Array, Direction, Floats, Indices, Mask, NanPolicy, Order
 from ordinalstats.errors import ClassOrderError, MissingValueError
+
+# The codes of the notes from `Cases.record` that hold for every marker and choice of classes.
+INPUT_NOTES = ("labels_without_weight", "many_unverified", "clusters_within_strata")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +39,8 @@ class Cases:
     strata: Strata | None = None
     n_dropped: int
     dropped_by_class: Mapping[Hashable, int]
+    given: GivenCases | None = None  # None for a part that was taken from them.
+    note: Note | None = None  # On how the labels were read.
 
     @property
     def is_simple(self) -> bool:
@@ -98,6 +105,8 @@ class Cases:
         dropped = zip(self.dropped_by_class.items(), lost, strict=True)
         return replace(
             self.take(~missing),
+            given=self.given,
+            note=self.note,
             n_dropped=self.n_dropped + int(lost.sum()),
             dropped_by_class={label: before + int(now) for (label, before), now in dropped},
         )
@@ -105,7 +114,7 @@ class Cases:
     def unverified_note(self) -> Note | None:
         """Point to the correction, if many cases were dropped for having no class."""
         unlabelled = self.n_dropped - sum(self.dropped_by_class.values())
-        if not unlabelled:
+        if not unlabelled or self.codes.max() == len(self.order):  # Then the analysis keeps them.
             return None
         return unverified_note(unlabelled, self.n_dropped + sum(self.class_counts.values()))
 
@@ -113,12 +122,14 @@ class Cases:
         """Return the fields that every `Result` has, with these notes after the input's own."""
         counts = self.class_counts
         missing = missing_by_class_note(counts, self.dropped_by_class)
+        own = [self.note, self.unverified_note(), self.strata.note if self.strata else None]
         return {
             "order": self.order,
             "class_counts": counts,
             "n_dropped": self.n_dropped,
             "dropped_by_class": self.dropped_by_class,
-            "notes": Notes([missing, self.strata.note if self.strata else None, *notes]),
+            "notes": Notes([missing, *own, *notes]),
+            "_given": self.given,
         }
 
 
@@ -147,6 +158,7 @@ def as_samples(
     cluster: Any = None,
     strata: Any = None,
     names: Mapping[str, str] | None = None,
+    allows_absent: bool = False,
 ) -> list[Sample]:
     """Check markers on the same cases, keeping the rows that are complete for all.
 
@@ -164,6 +176,7 @@ def as_samples(
         cluster=cluster,
         strata=strata,
         names=names,
+        allows_absent=allows_absent,
     )
     return [
         Sample(cases, *encode_scores(column.select(keep), direction))
@@ -183,37 +196,30 @@ def as_cases(
     strata: Any = None,
     names: Mapping[str, str] | None = None,
     keeps_unverified: bool = False,
+    allows_absent: bool = False,
 ) -> tuple[Cases, Mask]:
-    """Check all but the scores' values. Return the cases, and which of the rows they are."""
-    called = (names or {}).get
-    optional = {
-        "counts": counts,
-        "sample_weight": sample_weight,
-        "cluster": cluster,
-        "strata": strata,
-    }
-    extra = {
-        name: as_column(data, called(name, name))
-        for name, data in optional.items()
+    """Check all but the scores' values. Return the cases, and which of the rows they are.
+
+    With ``allows_absent``, a declared class need not occur.
+    """
+    design = {
+        name: as_column(data, (names or {}).get(name, name))
+        for name, data in {"cluster": cluster, "strata": strata}.items()
         if data is not None
     }
-    require_aligned([labels, *scores, *extra.values()])
-    frequencies = None if counts is None else as_counts(extra["counts"])
-    weights = None if sample_weight is None else as_sampling_weights(extra["sample_weight"])
-
-    needed = [*scores, *(extra[name] for name in ("cluster", "strata") if name in extra)]
+    needed = [*scores, *design.values()]
+    weights = as_row_weights([labels, *needed], counts, sample_weight, names)
+    frequencies, inside = weights.counts, weights.is_positive
     try:
-        complete = complete_rows(needed if keeps_unverified else [labels, *needed], nan_policy)
+        keep = complete_rows(needed if keeps_unverified else [labels, *needed], nan_policy, inside)
     except MissingValueError as error:
-        if not keeps_unverified and unverified_note(int(labels.missing.sum()), len(labels)):
+        n_unlabelled = int(labels.missing[inside].sum())
+        if not keeps_unverified and unverified_note(n_unlabelled, int(inside.sum())):
             error.add_note("If they were never verified, see ordinalstats.verification.fit.")
         raise
-    keep = reduce(
-        np.logical_and, [w > 0 for w in (frequencies, weights) if w is not None], complete
-    )
 
-    # Classes are read before rows are dropped, so that none can vanish unnoticed.
-    labelled = ~labels.missing
+    # Classes are read before incomplete rows are dropped, so that none can vanish unnoticed.
+    labelled = inside & ~labels.missing
     if not labelled.any():
         raise MissingValueError(f"{labels.name} is missing for every case: none is verified.")
     classes, all_codes = encode_labels(labels.select(labelled), order)
@@ -221,61 +227,124 @@ def as_cases(
     if not labelled.all():
         codes = np.full(len(labels), len(classes), all_codes.dtype)
         codes[labelled] = all_codes
-    lost = np.ones(np.count_nonzero(~complete)) if frequencies is None else frequencies[~complete]
-    lost_by_class = np.zeros(len(classes))
-    if len(lost):
-        lost_codes = all_codes[~complete[labelled]]
-        lost_by_class += np.bincount(lost_codes, lost[labelled[~complete]], len(classes))
+    is_lost = inside & ~keep
+    lost = np.bincount(
+        codes[is_lost], None if frequencies is None else frequencies[is_lost], len(classes)
+    )
     survey = clusters = None
     if strata is not None:
-        survey, clusters = as_strata(extra["strata"], extra.get("cluster"), frequencies, keep)
+        survey, clusters = as_strata(design["strata"], design.get("cluster"), frequencies, keep)
     elif cluster is not None:
-        clusters = factorize(extra["cluster"].select(keep))[1].copy()
+        clusters = factorize(design["cluster"].select(keep))[1].copy()
+    is_declared = order is not None or labels.ordered
     cases = Cases(
         order=classes,
         codes=codes if keep.all() else codes[keep],
         counts=None if frequencies is None else frequencies[keep],
-        sample_weight=None if weights is None else weights[keep],
+        sample_weight=None if weights.sample_weight is None else weights.sample_weight[keep],
         clusters=clusters,
         strata=survey,
         n_dropped=int(lost.sum()),
-        dropped_by_class=dict(zip(classes, map(int, lost_by_class), strict=True)),
+        dropped_by_class=dict(zip(classes, map(int, lost[: len(classes)]), strict=True)),
+        given=_given_cases(weights, keep, clusters, survey),
+        note=None if is_declared else _unweighted_labels_note(labels, weights, classes),
     )
-    _require_cases_in_every_class(cases, all_codes, has_unverified=not labelled.all())
+    if not allows_absent:
+        _require_declared_classes(classes, all_codes, labels, inside)
+    _require_cases_left(cases, all_codes)
     return cases, keep
 
 
-def complete_rows(columns: Sequence[Column], nan_policy: NanPolicy) -> Mask:
-    """Mark the rows with no missing value, refusing others unless told to omit them."""
+def complete_rows(
+    columns: Sequence[Column], nan_policy: NanPolicy, among: Mask | None = None
+) -> Mask:
+    """Mark the rows with no missing value, refusing others unless told to omit them.
+
+    Rows that ``among`` does not mark are neither looked at nor marked.
+    """
     check_choice("nan_policy", nan_policy, ("raise", "omit"))
-    missing = reduce(np.logical_or, [column.missing for column in columns])
-    if missing.any() and (nan_policy == "raise" or missing.all()):
-        where = ", ".join(f"{c.missing.sum()} in {c.name}" for c in columns if c.missing.any())
-        advice = "No row is left." if missing.all() else 'Pass nan_policy="omit" to drop them.'
+    rows = np.ones(len(columns[0]), dtype=bool) if among is None else among
+    missing = reduce(np.logical_or, [column.missing for column in columns]) & rows
+    complete = rows & ~missing
+    if missing.any() and (nan_policy == "raise" or not complete.any()):
+        gaps = [(column.missing[rows].sum(), column.name) for column in columns]
+        where = ", ".join(f"{n} in {name}" for n, name in gaps if n)
+        advice = 'Pass nan_policy="omit" to drop them.' if complete.any() else "No row is left."
         raise MissingValueError(
-            f"{missing.sum()} of {len(missing)} rows have missing values ({where}). {advice}"
+            f"{missing.sum()} of {rows.sum()} rows have missing values ({where}). {advice}"
         )
-    return ~missing
+    return complete
 
 
-def _require_cases_in_every_class(cases: Cases, all_codes: Array, *, has_unverified: bool) -> None:
-    empty = [k for k in range(len(cases.order)) if k not in cases.codes]
+def _given_cases(
+    weights: RowWeights, keep: Mask, clusters: Indices | None, strata: Strata | None
+) -> GivenCases:
+    design = {
+        "sampling weights": None if weights.sample_weight is None else "given",
+        "clusters": None if clusters is None else int(clusters.max()) + 1,
+        "strata": None if strata is None else len(strata.sizes),
+    }
+    return GivenCases(
+        n_cases=len(keep) if weights.counts is None else int(weights.counts.sum()),
+        is_used=None if keep.all() else keep,
+        design={name: x for name, x in design.items() if x is not None},
+    )
+
+
+def _unweighted_labels_note(
+    labels: Column, weights: RowWeights, classes: Sequence[Hashable]
+) -> Note | None:
+    """Name the numbers that would have been classes, but for their sampling weights of 0.
+
+    A skip code lies off the scale. A whole number between two classes is refused as a lost class.
+    """
+    if weights.sample_weight is None:
+        return None
+    rows = ~(weights.is_positive | labels.missing)
+    values = labels.select(rows if weights.counts is None else rows & (weights.counts > 0))
+    others = {x for x in values.decoded().tolist() if isinstance(x, Real)} - set(classes)
+    if not others:
+        return None
+    ends: Any = classes[0], classes[-1]
+    if lost := [x for x in others if ends[0] < x < ends[1] and x % 1 == 0]:
+        raise ClassOrderError(
+            f"The class(es) {preview(sorted(lost))} have no cases left: each of their rows has "
+            f"weight 0. To analyse the other classes, give their order as {preview(classes)}."
+        )
+    return Note(
+        "labels_without_weight",
+        f"The label(s) {preview(sorted(others), 5)} occur on rows of weight 0 alone, and are not "
+        "among the classes.",
+    )
+
+
+def _require_declared_classes(
+    classes: Sequence[Hashable], codes: Array, labels: Column, inside: Mask
+) -> None:
+    absent = [label for k, label in enumerate(classes) if k not in codes]
+    if not absent:
+        return
+    if labels.missing[inside].any():
+        raise ClassOrderError(
+            f"The declared class(es) {preview(absent)} have no cases whose class is known. Nothing "
+            "can be said of a class with no verified case. Check the spelling, or merge it with a "
+            "neighbour."
+        )
+    raise ClassOrderError(
+        f"The declared class(es) {preview(absent)} have no cases"
+        f"{'' if inside.all() else ' of positive weight'}. Check the spelling, or leave them out "
+        "of the order to analyse the other classes."
+    )
+
+
+def _require_cases_left(cases: Cases, all_codes: Array) -> None:
+    empty = [x for k, x in enumerate(cases.order) if k not in cases.codes and k in all_codes]
     if not empty:
         return
-    absent = [k for k in empty if k not in all_codes]
-    if absent and has_unverified:
-        raise ClassOrderError(
-            f"The declared class(es) {preview(cases.order[k] for k in absent)} have no cases whose "
-            "class is known. Nothing can be said of a class with no verified case. Check the "
-            "spelling, or merge it with a neighbour."
-        )
-    if absent:
-        raise ClassOrderError(
-            f"The declared class(es) {preview(cases.order[k] for k in absent)} have no cases. "
-            "Check the spelling, or leave them out of the order to analyse the other classes."
-        )
+    # Removing rows of a survey would remove units that were drawn.
+    how = "give those rows a sampling weight of 0" if cases.strata else "remove those rows"
     raise Note(
         "class_emptied",
-        f"The class(es) {preview(cases.order[k] for k in empty)} have no cases left: each of "
-        "their rows has a missing value or weight 0. Remove those rows to analyse the others.",
+        f"The class(es) {preview(empty)} have no cases left: each of their rows has a missing "
+        f"value. To analyse the other classes, {how}, and leave the class(es) out of the order.",
     ).as_exception(ClassOrderError)

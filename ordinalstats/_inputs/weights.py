@@ -1,12 +1,52 @@
 """Frequencies and sampling weights."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from ordinalstats._inputs.column import Column
+from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.options import as_floats, preview
 from ordinalstats._notes import Note
-from ordinalstats._typing import Floats
+from ordinalstats._typing import Floats, Mask
 from ordinalstats.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class RowWeights:
+    """Both kinds of weight. Of a row where either is 0, no label, score or gap is read."""
+
+    counts: Floats | None
+    sample_weight: Floats | None
+    is_positive: Mask
+
+
+def as_row_weights(
+    columns: Sequence[Column],
+    counts: Any,
+    sample_weight: Any,
+    names: Mapping[str, str] | None = None,
+) -> RowWeights:
+    """Check the weights, and that they and these columns have the same rows."""
+    given = {
+        name: as_column(data, (names or {}).get(name, name))
+        for name, data in {"counts": counts, "sample_weight": sample_weight}.items()
+        if data is not None
+    }
+    require_aligned([*columns, *given.values()])
+    is_positive, frequencies, weights = np.ones(len(columns[0]), dtype=bool), None, None
+    if counts is not None:
+        frequencies = as_counts(given["counts"])
+        is_positive = frequencies > 0
+    if sample_weight is not None and is_positive.any():
+        weights = np.zeros(len(is_positive))
+        weights[is_positive] = as_sampling_weights(given["sample_weight"].select(is_positive))
+        is_positive = weights > 0
+    if not is_positive.any():
+        where = " or ".join(column.name for column in given.values())
+        raise InputError(f"There are no cases: every row has a weight of 0 in {where}.")
+    return RowWeights(frequencies, weights, is_positive)
 
 
 def as_counts(column: Column) -> Floats:
@@ -50,7 +90,7 @@ def _non_negative(column: Column) -> Floats:
     if column.missing.any():
         raise InputError(
             f"{column.name} has {column.missing.sum()} missing value(s); weights must be finite. "
-            "Fill them in, or give those rows weight 0."
+            "Fill in their true values. A 0 is right for rows outside the population of interest."
         )
     weights = as_floats(column.name, column.decoded())
     wrong = np.isinf(weights) | (weights < 0)

@@ -5,11 +5,9 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import (
     as_column,
-    as_counts,
-    as_sampling_weights,
+    as_row_weights,
     complete_rows,
     encode_scores,
-    require_aligned,
 )
 from ordinalstats._typing import Array, Floats, Indices, NanPolicy
 from ordinalstats.errors import DegenerateDataError
@@ -86,14 +84,11 @@ def kendall_agreement(
     0.5
     """
     scores = [as_column(score_a, "score_a"), as_column(score_b, "score_b")]
-    optional = {"counts": counts, "sample_weight": sample_weight}
-    extra = {name: as_column(data, name) for name, data in optional.items() if data is not None}
-    require_aligned([*scores, *extra.values()])
-    ones = np.ones(len(scores[0]))
-    frequencies = ones if counts is None else as_counts(extra["counts"])
-    weights = ones if sample_weight is None else as_sampling_weights(extra["sample_weight"])
-    keep = complete_rows(scores, nan_policy) & (frequencies > 0) & (weights > 0)
-    frequencies, weights = frequencies[keep], weights[keep]
+    given = as_row_weights(scores, counts, sample_weight)
+    keep = complete_rows(scores, nan_policy, given.is_positive)
+    frequencies, weights = (
+        np.ones(keep.sum()) if x is None else x[keep] for x in (given.counts, given.sample_weight)
+    )
     if (n_cases := int(frequencies.sum())) < 2:
         raise DegenerateDataError(
             f"Kendall agreement needs two or more cases of positive weight, not {n_cases}."

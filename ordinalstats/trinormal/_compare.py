@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs import Directions, as_marker_samples, check_choice, preview
+from ordinalstats._inputs import INPUT_NOTES, Directions, as_marker_samples, check_choice, preview
 from ordinalstats._notes import Notes, announce, records
 from ordinalstats._typing import Alternative, NanPolicy, Order
 from ordinalstats.errors import InputError
@@ -231,7 +231,7 @@ def _fit_all(
         for name, sample in samples.items()
     }
     notes = Notes(
-        note if note.code == "missing_by_class" else note.about(name)  # The rows are shared.
+        note if note.code in ("missing_by_class", *INPUT_NOTES) else note.about(name)
         for name, fit in fits.items()
         for note in records(fit.notes)
     )

@@ -382,7 +382,6 @@ def accuracy(
     design = design_of(cases)
     weighted = table if cases.sample_weight is None else ScoreTable.from_sample(sample)
     notes = [
-        cases.unverified_note(),
         *rule.notes,
         design.caution(cases.order),
         reversal_hint(weighted, design.effective_units, direction),

@@ -216,7 +216,7 @@ def compare(
     if obstacle := design.obstacle(cases.order):
         raise obstacle.as_exception(DegenerateDataError)
     fits: dict[Hashable, Linearised] = {}
-    notes = [cases.unverified_note(), design.caution(cases.order)]
+    notes = [design.caution(cases.order)]
     for name, sample in samples.items():
         marker = TabulatedMarker.with_rows(sample, design)
         fits[name] = fit = RankEstimate.of(statistic_of(marker.table), marker)

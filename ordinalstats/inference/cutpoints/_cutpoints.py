@@ -466,7 +466,7 @@ def cutpoints(
     )
     marker, tabulate = TabulatedMarker.from_sample(sample), partial(Calls.of, sample.cases)
     choices = criterion, costs, prevalences, at_least
-    return choose_cutpoints(sample, marker, tabulate, [sample.cases.unverified_note()], *choices)
+    return choose_cutpoints(sample, marker, tabulate, [], *choices)
 
 
 def choose_cutpoints(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import (
+    INPUT_NOTES,
     Sample,
     as_sample,
     check_choice,
@@ -280,11 +281,12 @@ class VUSEstimate(Estimate):
         announce(notes)
         record = self._record_of(order)
         missing = missing_by_class_note(record["class_counts"], record["dropped_by_class"])
+        inherited = [note for note in records(self.notes) if note.code in INPUT_NOTES]
         return Estimate._of(
             fit,
             variance="placement",
             direction=self.direction,
-            notes=Notes([missing, *notes]),
+            notes=Notes([missing, *inherited, *notes]),
             **record,
         )
 
@@ -421,7 +423,7 @@ def estimate_vus(sample: Sample) -> VUSEstimate:
     """Estimate the VUS of a checked sample, with cautions in its notes alone."""
     marker, direction = TabulatedMarker.from_sample(sample), sample.scale.direction
     fit, notes = _linearise(Volume(marker.table), marker, sample.cases.order, direction)
-    record = sample.cases.record(sample.cases.unverified_note(), *notes)
+    record = sample.cases.record(*notes)
     return VUSEstimate._of(fit, variance="placement", direction=direction, **record)
 
 

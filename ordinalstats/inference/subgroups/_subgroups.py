@@ -14,6 +14,7 @@ from ordinalstats._inputs import (
     Sample,
     as_cases,
     as_column,
+    as_row_weights,
     check_proportion,
     encode_scores,
     factorize,
@@ -144,9 +145,9 @@ def subgroups(
         strata=strata,
     )
     keys, scale = encode_scores(scores.select(keep), direction)
-    rows = _rows_by_group(
-        labels, keep, labels.ordered or str(getattr(by, "dtype", "")) == "category"
-    )
+    inside = as_row_weights([labels], counts, sample_weight).is_positive
+    is_declared = labels.ordered or str(getattr(by, "dtype", "")) == "category"
+    rows = _rows_by_group(labels.select(inside), keep[inside], is_declared)
     samples = {name: Sample(cases.take(own), keys[own], scale) for name, own in rows.items()}
     left_out = {name: why for name, each in samples.items() if (why := _obstacle(each.cases))}
     listed = "; ".join(f"{name!r} has {why}" for name, why in list(left_out.items())[:12])
