@@ -90,6 +90,7 @@ class Result(Printable):
     dropped_by_class: Mapping[Hashable, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     _given: GivenCases | None = None
+    _analysis: Mapping[str, Any] = field(default_factory=dict)  # See records_analysis.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", self.order or tuple(self.class_counts))
@@ -117,6 +118,11 @@ class Result(Printable):
     def _tables(self) -> Sequence[Sequence[Sequence[str]]]:
         """Return all printed tables, for a result that has several."""
         return [self._table()]
+
+    @property
+    def _n_given(self) -> int:
+        """Return the number of cases, whether or not they were used."""
+        return self._given.n_cases if self._given else sum(self.class_counts.values())
 
     def _record_of(self, order: Sequence[Hashable]) -> dict[str, Any]:
         """Return these fields but the notes, for a result about some or all of the classes."""

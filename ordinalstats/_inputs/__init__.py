@@ -1,6 +1,12 @@
 """Input checks: the one place that decides class order, direction and missing values."""
 
-from ordinalstats._inputs.column import Column, as_column, named_columns, require_aligned
+from ordinalstats._inputs.column import (
+    Column,
+    as_column,
+    column_names,
+    named_columns,
+    require_aligned,
+)
 from ordinalstats._inputs.confusion import as_confusion_matrix
 from ordinalstats._inputs.costs import as_costs, as_prevalences
 from ordinalstats._inputs.labels import (
@@ -84,6 +90,7 @@ __all__ = [
     "check_proportion",
     "class_position",
     "class_positions",
+    "column_names",
     "complete_rows",
     "encode_labels",
     "encode_scores",

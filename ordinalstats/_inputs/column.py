@@ -101,9 +101,16 @@ def named_columns(data: Any, name: str) -> dict[Hashable, Any]:
             f"{name} must be a DataFrame, or a mapping from names to columns, "
             f"not {type(data).__name__}."
         )
-    names = list(data.column_names if _is_arrow_table(data) else data.columns)
+    names = column_names(data)
     require_distinct_names(names, name)
     return {column: data[column] for column in names}
+
+
+def column_names(table: Any) -> list[Hashable]:
+    """Return the names in a mapping or in any library's data frame."""
+    if isinstance(table, Mapping):
+        return list(table)
+    return list(table.column_names if _is_arrow_table(table) else table.columns)
 
 
 def require_distinct_names(names: Sequence[Hashable], name: str) -> None:

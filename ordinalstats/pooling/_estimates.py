@@ -103,9 +103,10 @@ def _mapped(fit: Linearised, function: Callable[[Any], Any], slope: float) -> Li
         value=limits.estimate,
         chance=float(function(fit.chance)),
         minimum=limits.minimum,
-        design=_Imputed((slope * fit.standard_error) ** 2, corrected, fit.design.description),
+        design=_Imputed((slope * fit.standard_error) ** 2, corrected),
         influence=[np.ones(1)],
         own_limits=limits,
+        own_description=fit.description,
         recomputation=None,
     )
 
@@ -139,10 +140,21 @@ def _pooled_fit(fits: Sequence[Linearised], within: float, between: float) -> Li
         minimum=first.minimum,
         maximum=first.maximum,
         is_ratio=first.is_ratio,
-        design=_Imputed(within + between, uncertainty, first.design.description),
+        design=_Imputed(within + between, uncertainty),
+        own_description=_shared_description(fits),
         influence=[np.ones(1)],
         own_limits=_PooledLimits(value, parts, corrected, complete, uncertainty),
     )
+
+
+def _shared_description(fits: Sequence[Linearised]) -> Mapping[str, object]:
+    """Return the lines on the design, with the range of a number that the imputations change."""
+    lines = dict(fits[0].description)
+    for name in lines:
+        found: set[Any] = {fit.description.get(name, lines[name]) for fit in fits}
+        if len(found) > 1:
+            lines[name] = f"{min(found)} to {max(found)}"
+    return lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,11 +163,6 @@ class _Imputed(VarianceModel):
 
     variance: float
     corrected: Uncertainty
-    lines: Mapping[str, object]
-
-    @property
-    def description(self) -> Mapping[str, object]:
-        return self.lines
 
     def covariance(self, first: Influence, second: Influence) -> float:
         return self.variance

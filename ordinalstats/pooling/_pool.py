@@ -1,17 +1,23 @@
 """Pooling the results of one analysis on several imputed data sets."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
 
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import preview
+from ordinalstats._results import Result
 from ordinalstats.errors import DegenerateDataError, InputError
-from ordinalstats.inference._api import Comparison, Estimate, cohort_design
+from ordinalstats.inference._api import Comparison, Estimate
 from ordinalstats.pooling._estimates import pool_comparisons, pool_estimates
 from ordinalstats.pooling._regressions import PooledRegression, pool_regressions
 from ordinalstats.regression import RegressionFit
+
+_SUBGROUP_ADVICE = (
+    "For a subgroup that an imputed variable defines, keep all rows, and give those outside it a "
+    "sample_weight of 0."
+)
 
 
 @overload
@@ -30,7 +36,8 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
     Parameters
     ----------
     estimates : iterable of Estimate, of Comparison, or of regression.RegressionFit
-        Two or more results of the same call, one for each imputed data set.
+        Two or more results of the same call, one for each imputed data set. For a subgroup that an
+        imputed variable defines, give the other rows a ``sample_weight`` of 0.
 
     Returns
     -------
@@ -45,9 +52,10 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
         If an estimate has no standard error or is infinite, if a ratio is 0, or if a regression did
         not converge.
     InputError
-        If there are fewer than two results, or they differ in their kind, measure, options, design,
-        classes or number of cases. Regressions must also have the same parameters, knots and
-        reference levels.
+        If there are fewer than two results, or the calls that made them differ in anything but the
+        values of the data and the resampling. They must have the same classes, design and number
+        of cases, and some case in common. Regressions must also have the same parameters, knots
+        and reference levels.
 
     Warns
     -----
@@ -119,12 +127,7 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
             "pool needs a list of two or more estimates, comparisons or regression fits, all of "
             "one kind. For a row of an accuracy or validation table, pool its estimate(measure)."
         )
-    for name in _identity(results[0]):
-        if len(found := {_identity(result)[name] for result in results}) > 1:
-            raise InputError(
-                f"The results differ in their {name}: {preview(sorted(found, key=str), 4)}. They "
-                "must be the same analysis of the same cases, imputed in different ways."
-            )
+    _require_one_analysis(results)
     if kinds == [RegressionFit]:
         return pool_regressions(results)
     if kinds == [Comparison]:
@@ -134,16 +137,34 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
     return pool_estimates(results)
 
 
-def _identity(result: Any) -> dict[str, Hashable]:
-    """Return what all imputations must share."""
-    shared = {"classes": result.order, "number of cases": sum(result.class_counts.values())}
-    if isinstance(result, RegressionFit):
-        design = tuple(cohort_design(result._fit.cases).description.items())
-        return {"model": result._description, "link": result.link, "design": design, **shared}
-    if isinstance(result, Comparison):
-        options = result.method, result.alternative, result.adjust, result.confidence_level
-        markers = tuple(result.directions.items())
-        return {"measure": result.measure, "markers": markers, "options": options, **shared}
-    design = tuple(result._fit.design.description.items())
-    shared["method"] = getattr(result, "method", None)  # Such as that of a correction.
-    return {"measure": result.measure, "direction": result.direction, "design": design, **shared}
+def _require_one_analysis(results: Sequence[Result]) -> None:
+    """Refuse results unless they come from the same calls, on imputations of the same cases."""
+    used = [r._given.is_used for r in results if r._given and r._given.is_used is not None]
+    identities = [_identity(result, has_all_rows=not used) for result in results]
+    for name in dict.fromkeys(name for identity in identities for name in identity):
+        if len(found := dict.fromkeys(identity.get(name) for identity in identities)) > 1:
+            raise InputError(
+                f"The results differ in their {name}: {preview(found, 4):.300}. They must be the "
+                "same analysis of the same cases, imputed in different ways."
+                + (f" {_SUBGROUP_ADVICE}" if name == "number of cases" else "")
+            )
+    if any(len(rows) == len(used[0]) and not (rows & used[0]).any() for rows in used):
+        raise InputError(
+            "The results have no case in common, so they are not imputations of one subgroup. "
+            "For a mean over different groups, use subgroups."
+        )
+
+
+def _identity(result: Any, *, has_all_rows: bool) -> dict[str, Hashable]:
+    """Return what a result is of, and the calls and options that made it."""
+    design = result._given.design if result._given else {}
+    return {
+        "classes": result.order,
+        "number of cases": result._n_given,
+        # How many clusters a subgroup reaches may depend on the imputation.
+        "design": tuple(design.items() if has_all_rows else design),
+        **{name: getattr(result, name, None) for name in ("measure", "method", "direction")},
+        "markers": tuple(getattr(result, "directions", {}).items()),
+        "model": (result._description, result.link) if isinstance(result, RegressionFit) else None,
+        **result._analysis,
+    }

@@ -53,8 +53,13 @@ def pooled_record(results: Sequence[Result], share: float) -> dict[str, Any]:
         advice = "" if note.code == "separation" else note.python  # A pool has no profile.
         notes.append(replace(note, finding=where + note.finding, python=advice))
     counts = {k: round(sum(r.class_counts[k] for r in results) / m) for k in first.order}
+    dropped = {k: round(sum(r.dropped_by_class.get(k, 0) for r in results) / m) for k in counts}
+    unlabelled = sum(r.n_dropped - sum(r.dropped_by_class.values()) for r in results) / m
     return {
         **first._record_of(first.order),
         "class_counts": counts,
+        "n_dropped": round(unlabelled) + sum(dropped.values()),
+        "dropped_by_class": dropped,
+        "_analysis": first._analysis,
         "notes": Notes(notes),
     }

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import INPUT_NOTES, Directions, as_marker_samples, check_choice, preview
 from ordinalstats._notes import Notes, announce, records
 from ordinalstats._typing import Alternative, NanPolicy, Order
@@ -25,6 +26,7 @@ from ordinalstats.trinormal._surface_test import SurfaceTest, run_surface_test
 
 
 @shared_docs
+@records_analysis
 def compare(
     y_true: ArrayLike,
     scores: Any,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Sample, ScoreScale, as_rate, as_sample
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
@@ -106,6 +107,7 @@ class Fit(Estimate):
         )
 
     @shared_docs
+    @records_analysis
     def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
         r"""Estimate the volume over which the outer true class fractions are high enough.
 
@@ -304,6 +306,7 @@ class Fit(Estimate):
 
 
 @shared_docs
+@records_analysis
 def fit(
     y_true: ArrayLike,
     y_score: ArrayLike,

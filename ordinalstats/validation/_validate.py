@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Predictions, as_predictions, check_proportion, preview
 from ordinalstats._notes import Note, announce
 from ordinalstats._typing import NanPolicy, Order
@@ -24,6 +25,7 @@ _CLEARLY_BETTER = 3  # Standard errors.
 
 
 @shared_docs
+@records_analysis
 def validate(
     y_true: ArrayLike,
     probabilities: ArrayLike,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import check_choice, preview
 from ordinalstats._results import Result
 from ordinalstats._typing import Floats
@@ -77,6 +78,7 @@ class Validation(Result):
         """
         return self._overall.copy()
 
+    @records_analysis
     def estimate(self, measure: str, *, boundary: Hashable = None) -> Estimate:
         """Return one measure as an `Estimate`, to test it or to compare it between studies.
 

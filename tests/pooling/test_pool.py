@@ -108,3 +108,101 @@ def test_ratios_are_pooled_by_their_logarithms():
     assert [pooled.estimate, pooled.standard_error] == approx(np.exp(centre) * np.array([1, error]))
     assert pooled.confidence_interval().low == approx(np.exp(low), rel=0.15)
     assert pooled.pvalue < 0.01
+
+
+Y, OTHER, (A, B, *_) = imputations(60)
+HALF = np.arange(len(Y)) % 2
+
+
+def sensitivity(x, thresholds=(0.5, 1.5), **options):
+    return ost.accuracy(Y, x, thresholds, **options).estimate("sensitivity", boundary=1)
+
+
+def ppv(x, prevalences):
+    return ost.accuracy(Y, x, [0.5, 1.5], prevalences=prevalences).estimate("ppv", boundary=1)
+
+
+def between_halves(x, thresholds):
+    parts = {h: sensitivity(x, thresholds, sample_weight=h == HALF) for h in (0, 1)}
+    return ost.compare_independent(parts)
+
+
+def paired(x, **options):
+    return ost.compare(Y, {"a": x, "b": OTHER}, **options)
+
+
+# An analysis of a marker under a setting, and two settings.
+ANALYSES = {
+    "thresholds": (sensitivity, [0.5, 1.5], [0.6, 1.5]),
+    "side": (lambda x, s: sensitivity(x.round(), [0, 1], on_threshold=s), "lower", "higher"),
+    "prevalences": (ppv, [0.8, 0.1, 0.1], [0.4, 0.3, 0.3]),
+    "boundary": (lambda x, s: ost.accuracy(Y, x, [0, 1]).estimate("npv", boundary=s), 1, 2),
+    "floor": (lambda x, s: ost.vus(Y, x).partial_auc(0, 1, min_specificity=s), 0.5, 0.5000001),
+    "variance": (lambda x, s: ost.vus(Y, x, variance=s), "placement", "unbiased"),
+    "ddof": (lambda x, s: ost.trinormal.fit(Y, x, ddof=s).partial_vus(0.1), 0, 1),
+    "equal variances": (lambda x, s: ost.trinormal.fit(Y, x, equal_variances=s), True, False),
+    "power": (lambda x, s: ost.trinormal.fit(Y, x + 10, box_cox=s), True, [1]),
+    "shift": (
+        lambda x, s: ost.trinormal.compare(Y, {"a": x, "b": OTHER}, box_cox=[1], shift=s),
+        10,
+        20,
+    ),
+    "weights": (lambda x, s: paired(x, sample_weight=s), None, 1 + HALF),
+    "clusters": (lambda x, s: paired(x, cluster=np.arange(180) % s), 20, 30),
+    "screened marker": (lambda x, s: ost.screen(Y, {"a": x, "b": OTHER}).estimate(s), "a", "b"),
+    "group": (lambda x, s: ost.subgroups(Y, x, HALF).estimates[s], 0, 1),
+    "disjoint groups": (lambda x, s: ost.vus(Y, x, sample_weight=s == HALF), 0, 1),
+    "compared estimates": (between_halves, [0.5, 1.5], [0.6, 1.5]),
+    "formula": (
+        lambda x, s: ost.regression.fit(s, {"y": Y, "x": x, "z": OTHER}),
+        "y ~ x",
+        "y ~ x + z",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_one_analysis_is_pooled_and_two_are_not(name):
+    analyse, first, second = ANALYSES[name]
+    assert ost.pool([analyse(A, first), analyse(B, first)]).notes.codes[0] == "pooled"
+    with pytest.raises(InputError, match=r"differ in their|no case in common"):
+        ost.pool([analyse(A, first), analyse(B, second)])
+
+
+def test_spelling_and_seeds_make_no_other_analysis():
+    parts = [sensitivity(A, [0, 1]), sensitivity(B, np.array([0.0, 1.0]), order=[0, 1, 2])]
+    assert ost.pool(parts).estimate == approx(np.mean([part.estimate for part in parts]))
+    parts = [paired(x, method="bootstrap", n_resamples=99, rng=i) for i, x in enumerate((A, B))]
+    assert ost.pool(parts).notes.codes[0] == "pooled"
+
+
+def test_thresholds_that_each_imputation_chose_are_refused():
+    tables = [ost.cutpoints(Y, x).accuracy(n_resamples=99, rng=0) for x in (A, B)]
+    with pytest.raises(InputError, match="their thresholds"):
+        ost.pool([table.estimate("sensitivity", boundary=1) for table in tables])
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster": np.arange(180) % 90}])
+def test_a_subgroup_may_depend_on_the_imputation(design):
+    inside = [np.where(np.arange(180) % 4, OTHER - Y, x - Y) > -0.5 for x in (A, B)]
+    assert inside[0].sum() != inside[1].sum()
+    expected = np.mean([ost.vus_score(Y[rows], A[rows]) for rows in inside])
+    for parts in (
+        [ost.vus(Y, A, sample_weight=rows, **design) for rows in inside],
+        [ost.subgroups(Y, A, rows, **design).estimates[True] for rows in inside],
+    ):
+        assert ost.pool(parts).estimate == approx(expected)
+    with pytest.raises(InputError, match="sample_weight of 0"):
+        ost.pool([ost.vus(Y[rows], A[rows]) for rows in inside])
+
+
+def test_stated_prevalences_are_not_printed_as_sampling_weights():
+    parts = [ppv(x, [0.8, 0.1, 0.1]) for x in (A, B)]
+    assert "sampling weights" not in repr(parts[0]) + repr(ost.pool(parts))
+    parts = [sensitivity(x, sample_weight=1 + HALF) for x in (A, B)]
+    assert "sampling weights" in repr(ost.pool(parts))
+
+
+def test_the_clusters_of_a_predictive_value_may_depend_on_the_imputation():
+    tables = [ost.accuracy(Y, x, [0.5, 1.5], cluster=np.arange(180) // 2) for x in (A, B)]
+    assert "clusters        90" in repr(ost.pool([t.estimate("ppv", boundary=2) for t in tables]))

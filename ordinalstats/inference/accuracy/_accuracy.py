@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
+from ordinalstats._analysis import as_setting, records_analysis
 from ordinalstats._inputs import (
     as_prevalences,
     as_sample,
@@ -124,6 +125,7 @@ class Accuracy(Result):
     _fits: _Fits
     _design: Mapping[str, object]
 
+    @records_analysis
     def estimate(
         self, measure: str, *, boundary: Hashable = None, label: Hashable = None
     ) -> Estimate:
@@ -181,7 +183,7 @@ class Accuracy(Result):
         if np.isnan(fit.value):
             raise DegenerateDataError(f"{name} is 0/0, as no case gets that classification.")
         return Estimate._of(
-            replace(fit, name=name, estimand=name),
+            replace(fit, name=name, estimand=name, own_description=self._design),
             variance="delta method",
             direction=self.direction,
             notes=self.notes,
@@ -242,6 +244,7 @@ class Accuracy(Result):
 
 
 @shared_docs
+@records_analysis
 def accuracy(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -431,6 +434,7 @@ def accuracy_of(
         **calls.cases.record(
             *notes, calls.note, _never_called(calls), _about_proportions(calls, shares)
         ),
+        _analysis={"thresholds": as_setting(rule.thresholds)},  # The data may have chosen them.
         _fits=fits,
         _design=calls.description,
     )

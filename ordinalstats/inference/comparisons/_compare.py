@@ -8,8 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Directions, as_marker_samples, check_choice, preview
 from ordinalstats._notes import Notes, announce, records
+from ordinalstats._results import GivenCases
 from ordinalstats._typing import Alternative, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.inference.comparisons._comparison import Comparison
@@ -46,6 +48,7 @@ _PARTIAL_MEASURES = {
 
 
 @shared_docs
+@records_analysis
 def compare(
     y_true: ArrayLike,
     scores: Any,
@@ -243,6 +246,7 @@ def compare(
 
 
 @shared_docs
+@records_analysis
 def compare_independent(
     results: Mapping[Hashable, Estimate],
     *,
@@ -360,6 +364,7 @@ def compare_independent(
         class_counts={k: sum(r.class_counts[k] for r in estimates) for k in order},
         n_dropped=sum(result.n_dropped for result in estimates),
         dropped_by_class={k: sum(r.dropped_by_class.get(k, 0) for r in estimates) for k in order},
+        _given=GivenCases(n_cases=sum(result._n_given for result in estimates)),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     Sample,
     ScoreScale,
@@ -213,6 +214,7 @@ class Cutpoints(Result):
         )
 
     @shared_docs
+    @records_analysis
     def accuracy(
         self,
         *,
@@ -347,6 +349,7 @@ class Cutpoints(Result):
 
 
 @shared_docs
+@records_analysis
 def cutpoints(
     y_true: ArrayLike,
     y_score: ArrayLike,

@@ -390,7 +390,7 @@ class Estimate(Result):
             details["95% CI"] = f"{number(interval.low)} to {number(interval.high)} (auto)"
             if self.chance > 0:
                 details["p against chance"] = f"{_display.pvalue(self.pvalue)} (two-sided)"
-        return {**details, **self._fit.design.description}
+        return {**details, **self._fit.description}
 
     def _require_standard_error(self) -> float:
         if self._fit.obstacle:

@@ -1,6 +1,6 @@
 """A value and each unit's influence on it: all that intervals, tests and comparisons need."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -54,6 +54,8 @@ class Linearised:
     largest_loss: Floats | None = None
     largest_gain: Floats | None = None
     own_limits: DefaultLimits | None = None  # In place of those of a proportion.
+    # In place of the design's, which may have weights or rows that the study did not.
+    own_description: Mapping[str, object] | None = None
     recomputation: Recomputation | None = None
     obstacle: Note | None = None  # Why there is no standard error, if there is none.
 
@@ -71,6 +73,11 @@ class Linearised:
         """Return its small-sample version."""
         found = self.design.uncertainty(self.influence)
         return replace(found, standard_error=self.unit * found.standard_error)
+
+    @property
+    def description(self) -> Mapping[str, object]:
+        """Return the printed lines on how the cases were sampled."""
+        return self.design.description if self.own_description is None else self.own_description
 
     @property
     def is_degenerate(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     INPUT_NOTES,
     Sample,
@@ -65,6 +66,7 @@ class VUSEstimate(Estimate):
     _fit: RankEstimate
 
     @shared_docs
+    @records_analysis
     def auc(self, lower: Hashable, upper: Hashable) -> Estimate:
         r"""Estimate the area under the ROC curve (AUC) of two of the classes.
 
@@ -107,6 +109,7 @@ class VUSEstimate(Estimate):
         return self._other(statistic, marker, (lower, upper))
 
     @shared_docs
+    @records_analysis
     def partial_auc(
         self,
         lower: Hashable,
@@ -166,6 +169,7 @@ class VUSEstimate(Estimate):
         return self._other(PartialArea(marker.table, *floors), marker, (lower, upper))
 
     @shared_docs
+    @records_analysis
     def mean_pairwise_auc(self) -> Estimate:
         r"""Estimate the unweighted mean of the AUCs of all pairs of classes.
 
@@ -195,6 +199,7 @@ class VUSEstimate(Estimate):
         return self._other(MeanAUC.plain(self._fit.marker.table), self._fit.marker, self.order)
 
     @shared_docs
+    @records_analysis
     def concordance(self) -> Estimate:
         r"""Estimate the C-index, at the prevalences of the sample.
 
@@ -225,6 +230,7 @@ class VUSEstimate(Estimate):
         return self._other(MeanAUC.concordance(marker.table), marker, self.order)
 
     @shared_docs
+    @records_analysis
     def partial_vus(self, min_alpha: float = 0.0, min_gamma: float = 0.0) -> Estimate:
         r"""Estimate the volume under the part of the surface where both outer classes do well.
 
@@ -292,6 +298,7 @@ class VUSEstimate(Estimate):
 
 
 @shared_docs
+@records_analysis
 def vus(
     y_true: ArrayLike,
     y_score: ArrayLike,

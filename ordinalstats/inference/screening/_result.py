@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import RankedMarkers, check_integer, check_proportion, plain, preview
 from ordinalstats._notes import Note, Notes, records
 from ordinalstats._results import Result
@@ -187,6 +188,7 @@ class Screen(Result):
         best = self._best_first()
         return self.to_frame().iloc[best[found[best]]]
 
+    @records_analysis
     def estimate(self, marker: Hashable) -> VUSEstimate:
         """Return what `vus` gives for one marker, in the direction that the table reports.
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import (
     Directions,
@@ -36,6 +37,7 @@ _INTERVALS_IN_A_BLOCK = 2**13
 
 
 @shared_docs
+@records_analysis
 def screen(
     y_true: ArrayLike,
     X: Any,

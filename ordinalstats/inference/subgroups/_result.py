@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._results import Result
 from ordinalstats.inference.comparisons._comparison import Comparison
@@ -62,6 +63,7 @@ class Subgroups(Result):
     _joint: JointUncertainty
 
     @cached_property
+    @records_analysis
     def comparison(self) -> Comparison:
         """The test that all groups have the same VUS, and each pair's difference."""
         return build_comparison(

@@ -1,0 +1,87 @@
+"""A result's record of the calls that made it, by which two analyses can be told apart."""
+
+import inspect
+import re
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import fields
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from ordinalstats._inputs import column_names, named_columns
+from ordinalstats._results import GivenCases, Result
+
+Arguments = ParamSpec("Arguments")
+Made = TypeVar("Made", bound=Result)
+
+# Every argument is part of the analysis, but for these. So a new option needs no entry.
+_DATA = {"y_true", "y_score", "probabilities", "by", "y", "data", "counts", "context", "params"}
+_READING = {"self", "order", "nan_policy"}  # A result has its classes and its dropped cases.
+_RESAMPLING = {"rng", "n_jobs", "n_resamples", "cv"}
+# Of these, it matters whether they are given and which columns they have; their values are data.
+_COLUMNS = {"sample_weight", "cluster", "strata", "groups", "verification_probability"}
+_TABLES = {"scores", "covariates", "X"}
+
+
+def records_analysis(function: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+    """Make a function's result remember its options, after those of the result it came from."""
+    signature = inspect.signature(function)
+    package = function.__module__.split(".")[1]
+    name = f"{package}.fit" if function.__name__ == "fit" else function.__name__
+
+    @wraps(function)
+    def recording(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Made:
+        result, call = function(*args, **kwargs), signature.bind(*args, **kwargs)
+        call.apply_defaults()
+        options = {
+            f"{argument}= of {name}": _setting(argument, value)
+            for argument, value in call.arguments.items()
+            if argument not in _DATA | _READING | _RESAMPLING
+        }
+        source = call.arguments.get("self", result)
+        calls = (*source._analysis.get("calls", ()), f"{package}.{function.__name__}")
+        _record(result, {**source._analysis, "calls": calls, **options}, source._given)
+        return result
+
+    return recording
+
+
+def _record(result: Result, analysis: Mapping[str, Any], given: GivenCases | None) -> None:
+    """Complete a result that nobody else holds yet, and the results inside it."""
+    object.__setattr__(result, "_analysis", {**result._analysis, **analysis})
+    object.__setattr__(result, "_given", given)
+    for field in fields(result):
+        value = getattr(result, field.name)
+        for key, part in value.items() if isinstance(value, Mapping) else [(None, value)]:
+            if isinstance(part, Result):
+                _record(part, {**analysis, "part of the result": (field.name, key)}, given)
+
+
+def _setting(argument: str, value: Any) -> Hashable:
+    if value is None or argument not in _COLUMNS | _TABLES:
+        return as_setting(value)
+    if argument in _COLUMNS:
+        return "given"
+    if isinstance(value, Mapping) or hasattr(value, "columns"):
+        return frozenset(column_names(value))
+    return (*getattr(value, "shape", ())[1:], 1)[0]
+
+
+def as_setting(value: Any) -> Hashable:
+    """Return an option as a plain value, which is the same whichever container held it."""
+    if isinstance(value, Result):
+        value = value._analysis
+    if hasattr(value, "columns") and hasattr(value, "shape"):
+        value = named_columns(value, "An option")
+    if isinstance(value, Mapping) or hasattr(value, "loc"):
+        return tuple(sorted(((k, as_setting(x)) for k, x in value.items()), key=repr))
+    if hasattr(value, "__array__"):
+        value = np.asarray(value).tolist()
+    if isinstance(value, list | tuple | range):
+        items = tuple(map(as_setting, value))
+        return items[0] if len(items) == 1 else items
+    if value is None or type(value) in (str, int, float):
+        return value
+    # As text, True is not 1, and a learner that is made anew each time is the same one.
+    return re.sub(r" at 0x\w+", "", repr(value))
