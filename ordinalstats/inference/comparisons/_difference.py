@@ -25,6 +25,7 @@ from ordinalstats.inference.estimates._limits import (
 _USUAL_Z = -special.ndtri([0.05, 0.025, 0.005])
 _Z = np.unique(np.r_[SMALLEST_Z, np.arange(1, 50) / 10, np.arange(10, 41) / 2, _USUAL_Z])
 _ANGLES = np.linspace(0, 2 * np.pi, 512, endpoint=False)
+_CANDIDATES_IN_A_BLOCK = 2000
 
 
 class LimitCurve:
@@ -103,8 +104,9 @@ def distance_to_equality(curves: Sequence[LimitCurve], correlations: Floats) -> 
     precision = np.linalg.pinv(correlations, rcond=1e-9, hermitian=True)
     candidates = np.unique([curve.values for curve in curves])
     for _ in range(3):
-        deviates = np.array([curve.deviate_of(candidates) for curve in curves])
-        distances = (deviates * (precision @ deviates)).sum(axis=0)
+        blocks = np.array_split(candidates, 1 + len(candidates) // _CANDIDATES_IN_A_BLOCK)
+        deviates = (np.array([curve.deviate_of(block) for curve in curves]) for block in blocks)
+        distances = np.concatenate([(x * (precision @ x)).sum(axis=0) for x in deviates])
         best = int(distances.argmin())
         low, high = candidates[max(best - 1, 0)], candidates[min(best + 1, len(candidates) - 1)]
         candidates = np.unique(np.append(np.linspace(low, high, 33), candidates[best]))

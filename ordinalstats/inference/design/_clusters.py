@@ -16,6 +16,7 @@ from ordinalstats.inference.design._design import (
     Influence,
     PerEstimate,
     Uncertainty,
+    by_class,
     jackknife_terms,
     per_estimate,
     redraw,
@@ -39,7 +40,9 @@ class Clusters(Design):
 
     def __post_init__(self) -> None:
         self.counts, self.rows = self.cases.counts, self.cases.rows
-        self._members = [np.unique(clusters) for clusters in self.clusters]
+        # A class has arrays for its own clusters alone: subgroups make hundreds of classes.
+        found = [np.unique(clusters, return_inverse=True) for clusters in self.clusters]
+        self._members, self._places = zip(*found, strict=True)
         self._n_clusters = 1 + max(int(members[-1]) for members in self._members)
 
     @property
@@ -50,12 +53,12 @@ class Clusters(Design):
     @cached_property
     def n_units(self) -> Floats:
         """Return the number of clusters in each class."""
-        return (self._shares > 0).sum(axis=-1, dtype=float)
+        return by_class([(shares > 0).sum(axis=-1, dtype=float) for shares in self._shares])
 
     @cached_property
     def effective_units(self) -> Floats:
         """Return how many clusters of equal size each class is worth (Kish)."""
-        return 1 / (self._shares**2).sum(axis=-1)
+        return 1 / by_class([(shares**2).sum(axis=-1) for shares in self._shares])
 
     @property
     def effective_cases(self) -> Floats:
@@ -84,35 +87,41 @@ class Clusters(Design):
 
     def covariance(self, first: Influence, second: Influence) -> PerEstimate:
         """Return the sum of products of the clusters' totals."""
-        scales = np.sqrt(self.n_units / (self.n_units - 1))[..., None]
-        a = _over_classes(scales * self._terms(first))
-        b = a if second is first else _over_classes(scales * self._terms(second))
+        a = self._totals(self._scaled_terms(first))
+        b = a if second is first else self._totals(self._scaled_terms(second))
         return per_estimate((a * b).sum(axis=-1))
 
     def uncertainty(self, influence: Influence) -> Uncertainty:
         """Return the jackknife's standard error, with degrees of freedom from cluster sizes."""
-        terms = jackknife_terms(self._terms(influence), self._shares, self.n_units[..., None])
-        variance = (_over_classes(terms) ** 2).sum(axis=-1)
-        class_variances = (terms**2 * (1 - self._shares)).sum(axis=-1)
-        by_class = welch_degrees_of_freedom(
-            class_variances, np.maximum(self.effective_units - 1, 1)
+        shares = self._shares
+        parts = zip(self._terms(influence), shares, self.n_units.T[..., None], strict=True)
+        terms = [jackknife_terms(*part) for part in parts]
+        variance = (self._totals(terms) ** 2).sum(axis=-1)
+        class_variances = [(t**2 * (1 - s)).sum(-1) for t, s in zip(terms, shares, strict=True)]
+        of_classes = welch_degrees_of_freedom(
+            by_class(class_variances), np.maximum(self.effective_units - 1, 1)
         )
-        overall = np.maximum(1 / (self._shares.mean(axis=-2) ** 2).sum(axis=-1) - 1, 1)
+        overall = np.maximum(1 / ((self._totals(shares) / len(shares)) ** 2).sum(axis=-1) - 1, 1)
         return Uncertainty(
             standard_error=per_estimate(np.sqrt(variance)),
-            degrees_of_freedom=per_estimate(np.minimum(by_class, overall)),
+            degrees_of_freedom=per_estimate(np.minimum(of_classes, overall)),
             effective_sizes=self._effective_sizes(influence, variance),
         )
 
     def covariance_matrix(self, influences: Influence) -> Floats:
         """Return the sum of outer products of the clusters' totals."""
-        scales = np.sqrt(self.n_units / (self.n_units - 1))[:, None]
-        totals = _over_classes(scales * self._terms(influences))
+        totals = self._totals(self._scaled_terms(influences))
+        return totals @ totals.T
+
+    def covariance_of_parts(self, influence: Influence, parts: Sequence[range]) -> Floats:
+        """Return the same for the parts of an estimate that each come from some of the classes."""
+        terms = self._scaled_terms(influence)
+        totals = np.array([self._totals(terms, part) for part in parts])
         return totals @ totals.T
 
     def skewness(self, influence: Influence) -> float:
         """Return the skewness of the sum of the clusters' totals."""
-        totals = _over_classes(self._terms(influence))
+        totals = self._totals(self._terms(influence))
         return float((totals**3).sum() / (totals @ totals) ** 1.5) if totals.any() else 0.0
 
     def weigh(self, counts: Sequence[Floats]) -> Sequence[Floats]:
@@ -144,25 +153,29 @@ class Clusters(Design):
         )
 
     @cached_property
-    def _shares(self) -> Floats:
-        """Return each cluster's share of each class, in shape (K, G)."""
+    def _shares(self) -> list[Floats]:
+        """Return, for each class, the share of it that each of its clusters has."""
         return self._terms([np.array(1.0)] * len(self.counts))
 
-    def _terms(self, influence: Influence) -> Floats:
-        """Return what each cluster adds to the estimate through each class, in shape (K, G)."""
-        terms = [x * shares for x, shares in zip(influence, self.row_shares, strict=True)]
-        totals = [
-            without_rounding(
-                sum_by_group(term, at, self._n_clusters),
-                sum_by_group(np.abs(term), at, self._n_clusters),
-            )
-            for term, at in zip(terms, self.clusters, strict=True)
-        ]
-        return np.stack(totals, axis=-2)
+    def _terms(self, influence: Influence) -> list[Floats]:
+        """Return, for each class, what each of its clusters adds to the estimate through it."""
+        parts = zip(influence, self.row_shares, self._places, self._members, strict=True)
+        return [group_totals(x * shares, at, len(own)) for x, shares, at, own in parts]
+
+    def _scaled_terms(self, influence: Influence) -> list[Floats]:
+        """Return the terms times √(n/(n-1)), for a class with n clusters."""
+        parts = zip(self._terms(influence), self.n_units.T[..., None], strict=True)
+        return [np.sqrt(n / (n - 1)) * terms for terms, n in parts]
+
+    def _totals(self, terms: Sequence[Floats], classes: range | None = None) -> Floats:
+        """Add up what each cluster contributes through all the classes, or through these."""
+        chosen = classes or range(len(terms))
+        at = np.concatenate([self._members[k] for k in chosen])
+        return group_totals(np.concatenate([terms[k] for k in chosen], -1), at, self._n_clusters)
 
     def _effective_sizes(self, influence: Influence, variance: PerEstimate) -> Floats:
         """Count between the clusters and the cases, as what is missed can be either."""
-        clusters = 1 / self._shares.max(axis=-1)
+        clusters = 1 / by_class([shares.max(axis=-1) for shares in self._shares])
         unclustered = self.cases.uncertainty(influence)
         plain = np.square(unclustered.standard_error)
         design_effect = np.divide(variance, plain, out=np.ones_like(plain), where=plain > 0)
@@ -189,9 +202,9 @@ class Clusters(Design):
         )
 
 
-def _over_classes(terms: Floats) -> Floats:
-    """Add up what each cluster contributes through its classes."""
-    return without_rounding(terms.sum(axis=-2), np.abs(terms).sum(axis=-2))
+def group_totals(terms: Floats, groups: Indices, n_groups: int) -> Floats:
+    """Add up terms within groups; the totals are 0 if they cancel in every group."""
+    return without_rounding(*(sum_by_group(x, groups, n_groups) for x in (terms, np.abs(terms))))
 
 
 def without_rounding(totals: Array, magnitudes: Array) -> Floats:

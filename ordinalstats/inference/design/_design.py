@@ -126,6 +126,14 @@ class Design(VarianceModel):
     def covariance_matrix(self, influences: Influence) -> Floats:
         """Return the usual covariance of several estimates, which each have a row of influences."""
 
+    def covariance_of_parts(self, influence: Influence, parts: Sequence[range]) -> Floats:
+        """Return the same for the parts of an estimate that each come from some of the classes.
+
+        No two parts share a class, so they are uncorrelated if the classes are independent.
+        """
+        own = [[influence[k] for k in part] for part in parts]
+        return np.diag([self.select(p).covariance(x, x) for p, x in zip(parts, own, strict=True)])
+
     @abstractmethod
     def skewness(self, influence: Influence) -> float:
         """Return the skewness of the linearised estimate."""

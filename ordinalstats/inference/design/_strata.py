@@ -3,7 +3,7 @@
 The number of units in each stratum is fixed, and the sizes of the classes are random.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -14,7 +14,7 @@ from ordinalstats._inputs import Strata
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference.design._cases import IndependentCases
-from ordinalstats.inference.design._clusters import Clusters, without_rounding
+from ordinalstats.inference.design._clusters import Clusters, group_totals, without_rounding
 from ordinalstats.inference.design._design import (
     Design,
     Draw,
@@ -138,11 +138,14 @@ class Stratified(Design):
     def uncertainty(self, influence: Influence) -> Uncertainty:
         """Return the stratified jackknife's standard error, with its degrees of freedom."""
         units, within = self._units, self.within.uncertainty(influence)
-        left = 1 - units.inflation * units.deviations(self._shares)
-        changes = units.deviations(self._terms(influence)) / np.maximum(left, 1e-12)
-        changes = without_rounding(changes.sum(axis=-2), np.abs(changes).sum(axis=-2))
+        ones = [np.array(1.0)] * len(self.counts)
+        changes = _over_classes(
+            units.deviations(terms)
+            / np.maximum(1 - units.inflation * units.deviations(shares), 1e-12)
+            for terms, shares in zip(self._terms(influence), self._terms(ones), strict=True)
+        )
         # The strata's own variances are too rough to say which of them matter: their weights do.
-        squares = self._shares.mean(axis=-2) ** 2 * units.counts[: self._n_kinds]
+        squares = (sum(self._terms(ones)) / len(ones)) ** 2 * units.counts[: self._n_kinds]
         expected = sum_by_group(squares, units.strata[: self._n_kinds], len(units.sizes))
         degrees = welch_degrees_of_freedom(expected, units.sizes - 1)
         return Uncertainty(
@@ -155,6 +158,13 @@ class Stratified(Design):
         """Return the same as `covariance` for each two of several estimates."""
         deviations = self._deviations(influences)
         return deviations * self._scales @ deviations.T
+
+    def covariance_of_parts(self, influence: Influence, parts: Sequence[range]) -> Floats:
+        """Return the same for the parts of an estimate that each come from some of the classes."""
+        deviations = np.empty((len(parts), len(self._scales)))
+        for row, part in zip(deviations, parts, strict=True):
+            row[:] = self._deviations(influence, part) * np.sqrt(self._scales)
+        return deviations @ deviations.T
 
     def skewness(self, influence: Influence) -> float:
         """Return the skewness of the sum of the units' totals."""
@@ -198,20 +208,19 @@ class Stratified(Design):
     def _scales(self) -> Floats:
         return self._units.counts * self._units.inflation
 
-    @cached_property
-    def _shares(self) -> Floats:
-        return self._terms([np.array(1.0)] * len(self.counts))
+    def _terms(self, influence: Influence, classes: range | None = None) -> Iterator[Floats]:
+        """Yield what one unit of each kind adds through each class. Subgroups make hundreds."""
+        for k in classes or range(len(influence)):
+            totals = group_totals(influence[k] * self.row_shares[k], self._kinds[k], self._n_kinds)
+            yield totals / self._units.counts[: self._n_kinds]
 
-    def _terms(self, influence: Influence) -> Floats:
-        """Return what one unit of each kind adds through each class, in shape (K, kinds)."""
-        parts = zip(influence, self.row_shares, self._kinds, strict=True)
-        totals = [
-            without_rounding(*(sum_by_group(t, at, self._n_kinds) for t in (x * s, np.abs(x * s))))
-            for x, s, at in parts
-        ]
-        return np.stack(totals, axis=-2) / self._units.counts[: self._n_kinds]
+    def _deviations(self, influence: Influence, classes: range | None = None) -> Floats:
+        return self._units.deviations(_over_classes(self._terms(influence, classes)))
 
-    def _deviations(self, influence: Influence) -> Floats:
-        terms = self._terms(influence)
-        totals = without_rounding(terms.sum(axis=-2), np.abs(terms).sum(axis=-2))
-        return self._units.deviations(totals)
+
+def _over_classes(terms: Iterable[Floats]) -> Floats:
+    """Add up what each unit contributes through the classes, holding one class at a time."""
+    totals = magnitudes = np.zeros(1)
+    for term in terms:
+        totals, magnitudes = totals + term, magnitudes + np.abs(term)
+    return without_rounding(totals, magnitudes)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import (
     Cases,
@@ -38,6 +39,7 @@ MAX_GROUPS = 100
 
 
 @shared_docs
+@records_analysis
 def subgroups(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -267,12 +269,9 @@ def _within_groups(fits: Sequence[RankEstimate], shares: Floats, design: Design)
 def _joint(fits: Sequence[RankEstimate], design: Design) -> JointUncertainty:
     """Return the groups' joint uncertainty, with correlations where they share clusters."""
     joint = JointUncertainty.independent(fits, [fit.standard_error for fit in fits])
-    if design.has_independent_classes:
-        return joint
-    own = np.eye(len(fits))[:, :, None]
-    covariance = design.covariance_matrix(
-        [own[g] * x for g, fit in enumerate(fits) for x in fit.influence]
-    )
+    influence, n_classes = [x for fit in fits for x in fit.influence], len(fits[0].influence)
+    groups = [range(start, start + n_classes) for start in range(0, len(influence), n_classes)]
+    covariance = design.covariance_of_parts(influence, groups)
     deviations = np.sqrt(np.diag(covariance))
     correlations = covariance / np.maximum(np.outer(deviations, deviations), 1e-300)
     np.fill_diagonal(correlations, 1)
