@@ -3,7 +3,9 @@ import pytest
 from pytest import approx
 
 import ordinalstats as ost
+from ordinalstats._inputs import as_cases, as_column
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
+from ordinalstats.inference._api import design_of
 
 rng = np.random.default_rng(0)
 Y, BY = rng.integers(0, 3, 400), rng.choice(["c", "a", "b"], 400, p=[0.5, 0.3, 0.2])
@@ -71,3 +73,16 @@ def test_many_independent_groups_keep_their_power():
     y, group = np.tile([0, 1, 2], 600), np.arange(1800) // 60
     x = np.random.default_rng(1).normal(y * np.where(group % 2, 1.15, 0.65))
     assert ost.subgroups(y, x, group).pvalue < 0.002
+
+
+@pytest.mark.parametrize(
+    "design", [{"cluster": np.arange(400) % 40}, {"strata": np.arange(400) % 4}]
+)
+def test_the_groups_covary_as_their_influences_on_the_whole_design(design):
+    columns = as_column(Y, "y"), [as_column(X, "x")]
+    cases, _ = as_cases(*columns, order=None, nan_policy="raise", **design)
+    cells = [np.flatnonzero((g == BY) & (k == Y)) for g in "abc" for k in range(3)]
+    whole, influence = design_of(cases, cells), [X[rows] - X[rows].mean() for rows in cells]
+    padded = [np.eye(3)[j // 3, :, None] * x for j, x in enumerate(influence)]
+    found = whole.covariance_of_parts(influence, [range(3), range(3, 6), range(6, 9)])
+    assert found == approx(whole.covariance_matrix(padded))

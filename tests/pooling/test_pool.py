@@ -184,7 +184,7 @@ def test_thresholds_that_each_imputation_chose_are_refused():
 
 @pytest.mark.parametrize("design", [{}, {"cluster": np.arange(180) % 90}])
 def test_a_subgroup_may_depend_on_the_imputation(design):
-    inside = [np.where(np.arange(180) % 4, OTHER - Y, x - Y) > -0.5 for x in (A, B)]
+    inside = [(OTHER - Y > -0.5) | (np.arange(180) % step == 0) for step in (4, 11)]
     assert inside[0].sum() != inside[1].sum()
     expected = np.mean([ost.vus_score(Y[rows], A[rows]) for rows in inside])
     for parts in (
