@@ -55,9 +55,10 @@ def test_wfns_of_four_or_more(shared):
     meant = ost.operating_region(*given, order=order, on_threshold="higher")
     assert (meant.estimate[1], meant.notes) == (approx(26 / 41), ())
     assert "score >= 4" in repr(meant)
-    with pytest.warns(ThresholdWarning, match=f"^{(data.wfns == 4).sum()} case"):
-        unsaid = ost.operating_region(*given, order=order)
-    assert (unsaid.estimate[1], unsaid.notes.codes) == (approx(18 / 41), ("on_threshold",))
+    with pytest.raises(InputError, match=f"^{(data.wfns == 4).sum()} case"):
+        ost.operating_region(*given, order=order)
+    strict = ost.operating_region(*given, order=order, on_threshold="lower")
+    assert strict.estimate[1] == approx(18 / 41)
 
 
 @pytest.mark.parametrize("kind", sorted(set(KINDS) - {"adjacent"}))

@@ -167,7 +167,10 @@ def operating_region(
     Parameters
     ----------
     %(y_true, y_score, thresholds, order, direction, nan_policy)s
-    %(counts, sample_weight, cluster, strata, on_threshold, confidence_level)s
+    %(counts, sample_weight, cluster, strata)s
+    on_threshold : {"lower", "higher"}, optional
+        Which class a case gets if its score equals a threshold. It is needed if there is one.
+    %(confidence_level)s
 
     Returns
     -------
@@ -178,15 +181,14 @@ def operating_region(
     ------
     %(sample_errors)s
     InputError
-        If the thresholds are out of order or not K - 1 in number, or another argument cannot be
-        used.
+        If a score equals a threshold and ``on_threshold`` is not given, if the thresholds are out
+        of order or not K - 1 in number, or if another argument cannot be used.
 
     Warns
     -----
     %(few_units_warning)s
     ThresholdWarning
-        If a score equals a threshold and ``on_threshold`` is not given, or if scores miss a
-        threshold by rounding alone.
+        If scores miss a threshold by rounding alone.
 
     See Also
     --------
@@ -247,7 +249,12 @@ def operating_region(
     )
     cases, n_classes = sample.cases, len(sample.cases.order)
     rule = ThresholdRule.given(
-        thresholds, on_threshold, sample.scale, n_classes, ScoreTable.of_cases(sample)
+        thresholds,
+        on_threshold,
+        sample.scale,
+        n_classes,
+        ScoreTable.of_cases(sample),
+        must_state=True,
     )
     calls, design = rule.classify(sample.keys), design_of(cases)
     # Sidak's split needs independent classes; clusters may span them, so they get Bonferroni's.
