@@ -112,8 +112,19 @@ def as_coordinates(named: Mapping[str, Any], keep_fractions: bool = False) -> li
     return rates
 
 
+def rounding_of_sum(shares: Floats) -> float:
+    """Return how far from 1 the sum of a row may lie, if all were rounded to 2 to 8 decimals."""
+    # Large values show the decimals, even in a file that kept significant digits.
+    large = shares[shares >= min(0.1, shares.max())]
+    for decimals in range(2, 9):
+        room = min(1e-7, 0.01 * 10.0**-decimals)  # For a file that was read in single precision.
+        if np.abs(large - large.round(decimals)).max() <= room:
+            return shares.shape[-1] * (10.0**-decimals / 2 + room)
+    return 0.0
+
+
 def as_priors(name: str, values: Any, n_classes: int) -> Floats:
-    """Return one positive share for each class, summing to 1."""
+    """Return one positive share for each class, rescaled to sum to 1 if they were rounded."""
     priors = as_finite(name, values)
     if priors.shape != (n_classes,):
         raise InputError(
@@ -122,6 +133,6 @@ def as_priors(name: str, values: Any, n_classes: int) -> Floats:
         )
     if (priors <= 0).any():
         raise InputError(f"{name} must be positive, or a class is empty: {preview(priors)}.")
-    if abs(priors.sum() - 1) > 1e-9:
+    if abs(priors.sum() - 1) > 1e-9 + rounding_of_sum(priors):
         raise InputError(f"{name} must sum to 1, but {preview(priors)} sum to {priors.sum():.10g}.")
     return priors / priors.sum()

@@ -2,17 +2,19 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.column import as_column, named_columns
-from ordinalstats._inputs.options import as_floats, as_rates, preview
+from ordinalstats._inputs.column import Column, as_column, named_columns
+from ordinalstats._inputs.labels import factorize
+from ordinalstats._inputs.options import as_floats, as_rates, preview, rounding_of_sum
 from ordinalstats._inputs.sample import Cases, as_cases
 from ordinalstats._typing import Floats, Indices
 from ordinalstats.errors import InputError
 
-_SUM_TOLERANCE = 1e-5  # Room for single precision, or six printed decimals.
+_SUM_TOLERANCE = 1e-5  # Room for single precision.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +41,20 @@ class Predictions:
         )
 
 
-def as_predictions(y_true: Any, probabilities: Any, **options: Any) -> Predictions:
-    """Check an n x K matrix against the labels; ``options`` are those of `as_cases`."""
+def as_predictions(y_true: Any, probabilities: Any, *, order: Any, **options: Any) -> Predictions:
+    """Check an n x K matrix against the labels; ``options`` are those of `as_cases`.
+
+    A class that has a column need not have cases.
+    """
     columns, is_named = _split(probabilities)
     read = [
         as_column(x, f"probabilities[{name!r}]" if is_named else f"column {name} of probabilities")
         for name, x in columns.items()
     ]
-    cases, keep = as_cases(as_column(y_true, "y_true"), read, **options)
+    labels = as_column(y_true, "y_true")
+    if order is None and is_named and not _is_numbered(probabilities):
+        order = _classes_named(list(columns), labels)
+    cases, keep = as_cases(labels, read, order=order, allows_absent=True, **options)
     order, kept = cases.order, np.flatnonzero(keep)
     matrix = np.column_stack([as_floats(x.name, x.select(keep).decoded()) for x in read])
     rounding = max(
@@ -63,7 +71,8 @@ def as_predictions(y_true: Any, probabilities: Any, **options: Any) -> Predictio
     if matrix.shape[1] != len(order):
         raise InputError(
             f"probabilities has {matrix.shape[1]} column(s), but there are {len(order)} classes, "
-            f"{preview(order)}. It needs one column for each, and each class needs cases."
+            f"{preview(order)}. It needs one column for each. If a class has no cases in this "
+            "sample, list all the classes in the order."
             + (
                 " Or pass the higher class's column alone, as a Series or a flat array."
                 if len(order) == 2
@@ -71,7 +80,7 @@ def as_predictions(y_true: Any, probabilities: Any, **options: Any) -> Predictio
             )
         )
     places = _places_by_name(probabilities, list(columns), order) if is_named else None
-    _require_unit_sums(matrix, kept)
+    matrix = _with_unit_sums(matrix, kept, rounding)
     matrix = matrix if places is None else matrix[:, places]
     return Predictions(cases, matrix, rounding, places is None, kept, read[0].index)
 
@@ -97,11 +106,24 @@ def _split(probabilities: Any) -> tuple[dict[Hashable, Any], bool]:
     )
 
 
+def _is_numbered(frame: Any) -> bool:
+    """Tell whether pandas has merely numbered the columns."""
+    return type(getattr(frame, "columns", None)).__name__ == "RangeIndex" and frame.columns[0] == 0
+
+
+def _classes_named(names: Sequence[Any], labels: Column) -> list[Any] | None:
+    """Return the columns' names as the order, if they are numeric labels and some have no case."""
+    if labels.ordered or not all(isinstance(name, Real) for name in names):
+        return None
+    found = factorize(labels.select(~labels.missing))[0]
+    return sorted(names) if set(found) < set(names) else None
+
+
 def _places_by_name(
     frame: Any, names: Sequence[Hashable], order: Sequence[Hashable]
 ) -> list[int] | None:
     """Return the column of each class, or None if pandas has merely numbered the columns."""
-    is_numbered = type(getattr(frame, "columns", None)).__name__ == "RangeIndex" and names[0] == 0
+    is_numbered = _is_numbered(frame)
     for written in (lambda label: label, str):
         known, wanted = list(map(written, names)), list(map(written, order))
         if set(known) == set(wanted) and len(set(wanted)) == len(order):
@@ -121,14 +143,18 @@ def _places_by_name(
     )
 
 
-def _require_unit_sums(matrix: Floats, rows: Indices) -> None:
+def _with_unit_sums(matrix: Floats, rows: Indices, precision: float) -> Floats:
+    """Rescale the rows that rounding has moved from a sum of 1, and refuse any further off."""
     sums = matrix.sum(axis=1)
     errors = np.abs(sums - 1)
-    if errors.max() > _SUM_TOLERANCE:
+    room = max(_SUM_TOLERANCE, 2 * precision, rounding_of_sum(matrix))
+    is_wrong = errors > min(room, 0.5)
+    if is_wrong.any():
         worst = errors.argmax()
         raise InputError(
-            f"Each row of probabilities must sum to 1, but {(errors > _SUM_TOLERANCE).sum()} do "
-            f"not: the row at position {rows[worst]} sums to {sums[worst]:.6g}. Each column must "
-            "be the chance of one class, not a cumulative one. If they were merely rounded, "
-            "divide each row by its sum."
+            f"Each row of probabilities must sum to 1, but {is_wrong.sum()} do not, by more than "
+            f"rounding explains: the row at position {rows[worst]} sums to {sums[worst]:.6g}. "
+            "Every class needs a column, with the chance of that class and not a cumulative one. "
+            "If they were rounded, keep two decimals or more."
         )
+    return matrix / np.where(errors > _SUM_TOLERANCE, sums, 1)[:, None]

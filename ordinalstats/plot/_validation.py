@@ -36,7 +36,8 @@ def calibration(
     Each boundary between classes has a curve: the observed proportion of cases above the boundary,
     against their predicted risk of being so. A calibrated model follows the dotted diagonal, and a
     curve under it means that the risks are too high. A histogram of each boundary's predicted
-    risks runs below the curves.
+    risks runs below the curves. Cases with a risk of exactly 0 or 1 are drawn as a point at that
+    risk, with its confidence interval.
 
     If the risks are all small, the axes end before 1 so that the curves fill the plot.
 
@@ -45,7 +46,8 @@ def calibration(
     validation : Validation
         The result of `validate`. Its confidence level is that of the bands.
     boundaries : sequence of labels, optional
-        The boundaries to draw, each named by the lowest class above it. By default all are drawn.
+        The boundaries to draw, each named by the lowest class above it. By default, all that have
+        a curve.
     %(ax)s
 
     Returns
@@ -55,7 +57,7 @@ def calibration(
     Raises
     ------
     DegenerateDataError
-        If a boundary has no curve, as when every risk is exactly 0 or 1.
+        If a boundary has no curve, as when all cases lie on one side of it.
     %(input_error)s
 
     Warns
@@ -97,18 +99,32 @@ def calibration(
     >>> ax = ost.plot.calibration(found)
     """
     require_result(validation, Validation, "validate()")
-    chosen = validation.order[1:] if boundaries is None else boundaries
+    measured, chosen = validation._measured, boundaries
+    if chosen is None:
+        each = {label: measured.calibration_at(label) for label in validation.order[1:]}
+        drawable = [k for k, at in each.items() if at.certain_risks or not at.curve_obstacle]
+        chosen = drawable or list(each)  # If none has a curve, the first says why.
     if isinstance(chosen, str) or not np.iterable(chosen) or not len(chosen):
         raise InputError(f"boundaries must be a list of classes, not {boundaries!r}.")
     curves = [validation.calibration_curve(boundary) for boundary in chosen]
     axes, lines = get_axes(ax), []
-    right = _right_end(max(validation._measured.high_risk(boundary) for boundary in chosen))
-    highest = max(max(curve.estimate.max(), curve.high.median()) for curve in curves)
+    right = _right_end(max(measured.high_risk(boundary) for boundary in chosen))
+    if any(curve.estimate.get(1.0, 1) < 1 for curve in curves):  # A risk of 1 proved wrong.
+        right = 1.0
+    highest = max(
+        max(curve.estimate[curve.index < 1].to_numpy().max(initial=0), curve.high.median())
+        for curve in curves
+    )
     top = max(right, _right_end(highest))
     height, edges = top * min(_RUG_HEIGHT, 0.3 / len(curves)), np.linspace(0, right, _RUG_BARS + 1)
     for row, style in enumerate(line_styles(len(curves))):
-        lines.append(_draw_with_band(axes, curves[row], style))
-        shares = validation._measured.risk_histogram(chosen[row], edges)
+        is_end = curves[row].index.isin([0, 1])
+        if is_end.any():
+            line = _draw_points(axes, curves[row][is_end], style)
+        if not is_end.all():
+            line = _draw_with_band(axes, curves[row][~is_end], style)
+        lines.append(line)
+        shares = measured.risk_histogram(chosen[row], edges)
         floor = -0.02 * top - height * (row + 1)
         tops = floor + 0.85 * height * shares / shares.max()
         axes.stairs(tops, edges, baseline=floor, fill=True, color=style["color"], linewidth=0)
@@ -234,11 +250,15 @@ def _right_end(risk: float) -> float:
     return float(ends[ends >= min(risk, 1)][0])
 
 
+def _draw_points(axes: Axes, points: Any, style: dict[str, Any]) -> Any:
+    axes.vlines(points.index, points.low, points.high, color=style["color"])
+    return axes.plot(points.estimate, marker="o", linestyle="none", color=style["color"])[0]
+
+
 def _draw_with_band(axes: Axes, curve: Any, style: dict[str, Any]) -> Any:
     color = style["color"]
     if len(curve) == 1:
-        axes.vlines(curve.index, curve.low, curve.high, color=color)
-        return axes.plot(curve.estimate, marker="o", **style)[0]
+        return _draw_points(axes, curve, style)
     axes.fill_between(curve.index, curve.low, curve.high, color=color, alpha=0.15, linewidth=0)
     return axes.plot(curve.estimate, **style)[0]
 

@@ -5,17 +5,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import interpolate, special
 
 from ordinalstats._inputs import Predictions
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Mask
 from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.inference._api import (
+    ClassFraction,
     Design,
     Linearised,
     StudentLimits,
     Uncertainty,
+    design_of,
     positive_classes,
     student_quantile,
 )
@@ -35,6 +37,7 @@ _KNOTS = {
 }
 _PRIOR_DEVIATION = 20  # Of the curve's log-odds: too weak to matter unless classes are separated.
 _ROUNDING = 1e-9
+_AS_CERTAIN = 60  # Log-odds this far beyond all others give, in floats, what infinite ones would.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,48 +65,88 @@ class Calibration:
         """Mark the cases whose risk is neither 0 nor 1."""
         return np.isfinite(self.log_odds)
 
+    @cached_property
+    def is_refuted(self) -> Mask:
+        """Mark the cases that had a risk of 0 and the event, or a risk of 1 and no event."""
+        return ~self.used & ((self.log_odds > 0) != self.is_event)
+
+    @property
+    def n_refuted(self) -> int:
+        """Return how many cases those rows stand for."""
+        return int(self.cohort.counts[0][self.is_refuted].sum())
+
+    @property
+    def certain_risks(self) -> list[float]:
+        """Return whichever of the risks 0 and 1 some case was given."""
+        return special.expit(np.unique(self.log_odds[~self.used])).tolist()
+
+    @cached_property
+    def curve_obstacle(self) -> str | None:
+        """Give the reason why no spline can be fitted, if there is one."""
+        if self.is_event.all() or not self.is_event.any():
+            return "all cases lie on one side of it"
+        if not (self.is_event[self.used].any() and (~self.is_event[self.used]).any()):
+            return "the cases with risks between 0 and 1 do not lie on both sides of it"
+        return None
+
     def measures(self) -> dict[str, Linearised]:
         """Return those that exist."""
         fits = {}
-        if self._has_both_outcomes:
-            if self._intercept:
-                fits["intercept"] = self._intercept
-            if not self._slope_obstacle:
-                fits["slope"] = self._slope()
+        if self._intercept:
+            fits["intercept"] = self._intercept
+        if not self._slope_obstacle:
+            fits["slope"] = self._slope()
         if self._has_expected:
             fits["observed_over_expected"] = self._observed_over_expected()
         return fits
 
     def notes(self) -> list[Note]:
-        """Name the cases and the measures that were left out."""
+        """Count the certain predictions, and name the measures that were left out."""
         where = f"At the boundary below class {self.predictions.cases.order[self.boundary]!r}"
-        counts, notes = self.cohort.counts[0], []
+        notes = []
         if not self.used.all():
-            wrong = counts[~self.used & ((self.log_odds > 0) != self.is_event)].sum()
             finding = (
-                f"{where}, {counts[~self.used].sum():.0f} case(s) have a risk of exactly 0 or 1, "
-                "which has no log-odds. The calibration intercept, slope and curve leave them out"
+                f"{where}, {self.cohort.counts[0][~self.used].sum():.0f} case(s) have a risk of "
+                "exactly 0 or 1. "
             )
-            finding += f", and so flatter the model: it was wrong on {wrong:.0f}." if wrong else "."
-            notes.append(Note("certain_risks", finding, DegenerateDataWarning if wrong else None))
-        causes = {"slope": self._slope_obstacle}
-        if not self._has_both_outcomes:
-            causes = {"intercept or slope": self._slope_obstacle}
-        elif not self._intercept:
-            causes["intercept"] = "the risks are so extreme that shifting them changes nothing"
-        if not self._has_expected:
-            causes["observed over expected"] = "no events are expected"
-        for lacking, cause in causes.items():
-            if cause:
-                finding = f"{where} there is no {lacking}: {cause}."
-                notes.append(Note("no_calibration", finding, DegenerateDataWarning))
+            if self.n_refuted:
+                finding += (
+                    f"The model was wrong on {self.n_refuted}. Those count in the intercept, in "
+                    "observed over expected, and at the ends of the calibration curve."
+                )
+            else:
+                finding += "All came true, so they have no effect on the intercept or the slope."
+            category = DegenerateDataWarning if self.n_refuted else None
+            notes.append(Note("certain_risks", finding, category))
+        flat = "the risks are so extreme that no shift of them gives the number of events"
+        causes = {
+            "intercept": None if self._intercept else self.curve_obstacle or flat,
+            "slope": self._slope_obstacle,
+            "observed over expected": None if self._has_expected else "no events are expected",
+        }
+        for cause in filter(None, dict.fromkeys(causes.values())):
+            lacking = " or ".join(name for name in causes if causes[name] == cause)
+            finding = f"{where} there is no {lacking}: {cause}."
+            notes.append(Note("no_calibration", finding, DegenerateDataWarning))
         return notes
 
     def curve(self, risks: Floats, z: float) -> Floats:
-        """Return the chance of the event at each risk, with its limits, from a natural spline.
+        """Return the chance of the event at each risk, with its limits.
 
-        The limits hold for a spline with more knots too, which has less bias.
+        Risks of 0 and 1 have no log-odds. There it is the share of events among such cases.
         """
+        figures, is_between = np.empty((len(risks), 3)), (risks > 0) & (risks < 1)
+        if is_between.any():
+            figures[is_between] = self._smooth_curve(risks[is_between], z)
+        for j in np.flatnonzero(~is_between):
+            rows = np.flatnonzero(self.log_odds == special.logit(risks[j]))
+            design = design_of(self.predictions.cases, [rows])
+            share = ClassFraction.of(self.is_event[rows].astype(float), design)
+            figures[j] = share.apparent, *share.limits(z)
+        return figures
+
+    def _smooth_curve(self, risks: Floats, z: float) -> Floats:
+        """Fit a natural spline. The limits also hold for one with more knots, and so less bias."""
         events = self._shares @ self.is_event[self.used]
         scarcer = self.cohort.effective_cases[0] * min(events, self._shares.sum() - events)
         n_knots = 3 + int(scarcer >= 50) + int(scarcer >= 200)
@@ -141,13 +184,15 @@ class Calibration:
         return self.cohort.row_shares[0][self.used]
 
     @cached_property
-    def _has_both_outcomes(self) -> bool:
-        return bool((self.used & self.is_event).any() and (self.used & ~self.is_event).any())
-
-    @cached_property
     def _slope_obstacle(self) -> str | None:
-        if not self._has_both_outcomes:
-            return "the cases with risks between 0 and 1 do not lie on both sides of it"
+        """Give the reason for no slope. Certain risks that came true leave its likelihood as is."""
+        if self.n_refuted:
+            return (
+                f"{self.n_refuted} risk(s) of exactly 0 or 1 proved wrong, which no positive slope "
+                "allows. If they were rounded, give more decimals"
+            )
+        if self.curve_obstacle:
+            return self.curve_obstacle
         above, below = (self.log_odds[self.used & side] for side in (self.is_event, ~self.is_event))
         if np.ptp(self.log_odds[self.used]) < _ROUNDING:
             return "all cases have the same risk"
@@ -160,9 +205,23 @@ class Calibration:
 
     @cached_property
     def _intercept(self) -> Linearised | None:
-        """Return None if the likelihood is too flat for its maximum to be found."""
-        log_odds = self.log_odds[self.used]
-        fit = self._regress(np.empty((len(log_odds), 0)), offset=log_odds)
+        """Return the shift of all log-odds that makes the expected events the observed ones.
+
+        No shift moves a risk of 0 or 1, so the other risks must make up for those that proved
+        wrong. It is None if they cannot, or if the likelihood is too flat to find its maximum.
+        """
+        shares = self.cohort.row_shares[0]
+        signs = np.where(self.is_event, 1, -1)
+        excess = shares @ (signs * self.is_refuted)
+        events, others = (shares @ (self.used & side) for side in (self.is_event, ~self.is_event))
+        if min(events + excess, others - excess) <= _ROUNDING * (shares @ self.is_refuted):
+            return None
+        rows, log_odds = self.used | self.is_refuted, self.log_odds[self.used]
+        far = np.abs(log_odds).max() + _AS_CERTAIN
+        offset = self.log_odds[rows].clip(-far, far)
+        fit = Logistic(
+            self.predictions.cases, rows, self.is_event, np.empty((len(offset), 0)), offset
+        )
         found = self._coefficient("intercept", fit, np.ones(1))
         nearness = special.expit(-np.abs(log_odds + found.value)) @ self._shares
         return found if nearness > 1e-8 * self._shares.sum() else None
@@ -218,8 +277,7 @@ class Calibration:
 
 def _natural_spline(x: Floats, knots: Floats) -> Floats:
     """Return a basis, but for 1, of the cubic splines that are straight beyond the outer knots."""
-    scale = np.ptp(knots) or 1.0
-    x, knots = (x - knots[0]) / scale, (knots - knots[0]) / scale
-    cubes = np.maximum(x[:, None] - knots, 0) ** 3
-    differences = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
-    return np.column_stack([x, differences[:, :-1] - differences[:, -1:]])
+    knots = knots if len(knots) > 1 else knots[0] + np.arange(2)
+    splines = interpolate.CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
+    inside = x.clip(knots[0], knots[-1])
+    return splines(inside) + splines(inside, 1) * (x - inside)[:, None]

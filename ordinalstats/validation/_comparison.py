@@ -23,8 +23,8 @@ class ValidationComparison(Result):
     """One model's measures minus another's on the same cases, from `Validation.compare`.
 
     The confidence intervals and the two-sided p-values allow for the pairing, and are not adjusted
-    for multiplicity. A measure that is infinite or does not exist for a model has no row, and a
-    note says so.
+    for multiplicity. A measure that is infinite, has no standard error or does not exist for a
+    model has no row, and a note says so.
 
     Attributes
     ----------
@@ -165,8 +165,11 @@ def compare_models(
     found = [note for note in first if note in second]
     found += [note.about("First model") for note in first if note not in second]
     found += [note.about("Second model") for note in second if note not in first]
-    if infinite := [name for name in a.overall if name not in overall]:
-        finding = f"{preview(infinite)} is infinite for a model, and so has no difference."
+    if lacking := [name for name in a.overall if name not in overall]:
+        finding = (
+            f"There is no difference in {preview(lacking)}, for want of a finite value or of a "
+            "standard error."
+        )
         found.append(Note("no_difference", finding))
     table, of_table = difference_table(overall, ["measure"], method, confidence_level)
     by_boundary, of_boundaries = difference_table(
@@ -185,5 +188,7 @@ def compare_models(
 def _pairs(
     first: Mapping[Any, Linearised], second: Mapping[Any, Linearised]
 ) -> dict[Any, tuple[Linearised, Linearised]]:
-    pairs = {key: (fit, second[key]) for key, fit in first.items() if key in second}
+    pairs = {
+        key: (fit, second[key]) for key, fit in first.items() if key in second and not fit.obstacle
+    }
     return {key: (a, b) for key, (a, b) in pairs.items() if np.isfinite(a.value + b.value)}

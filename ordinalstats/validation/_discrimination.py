@@ -1,9 +1,13 @@
 """How well predicted probabilities tell the classes apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ordinalstats._inputs import Predictions, Sample, ScoreScale
+from ordinalstats._inputs import Cases, Predictions, Sample, ScoreScale, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
+from ordinalstats.errors import DegenerateDataWarning, ReversedScoreWarning
 from ordinalstats.inference._api import (
     Design,
     Linearised,
@@ -11,31 +15,72 @@ from ordinalstats.inference._api import (
     RankEstimate,
     TabulatedMarker,
     Volume,
+    design_of,
 )
-from ordinalstats.roc._api import cumulative_mass, running_total
+from ordinalstats.roc._api import cumulative_mass, reversal_hint, running_total
+
+DISCRIMINATION_MEASURES = ("vus", "concordance", "mean_pairwise_auc", "pdi")
+_REVERSED = Note(
+    "columns_out_of_order",
+    "The probabilities run against the class order. Check which class each column is for.",
+    ReversedScoreWarning,
+)
 
 
-def expected_class_marker(predictions: Predictions, design: Design) -> TabulatedMarker:
-    """Tabulate the expected position of the class. Sums that differ by rounding alone are tied."""
+def discrimination(predictions: Predictions) -> tuple[dict[str, Linearised], list[Note | None]]:
+    """Return the measures that exist, and the cautions on them.
+
+    All but the concordance draw a case from every class. That one needs any two classes.
+    """
+    cases = in_classes_with_cases(predictions.cases)
+    absent = [label for label in predictions.cases.order if label not in cases.order]
+    if len(cases.order) < 2:
+        return {}, [_absent_note(absent, "no measure of discrimination")]
+    design = design_of(cases)
+    sample = Sample(cases, _expected_class_keys(predictions), ScoreScale())
+    marker, obstacle = TabulatedMarker.with_rows(sample, design), design.obstacle(cases.order)
+    notes = [obstacle or design.caution(cases.order)]
+    if not obstacle and reversal_hint(marker.table, design.effective_units, "increasing"):
+        notes.append(_REVERSED)
+    concordance = RankEstimate.of(MeanAUC.concordance(marker.table), marker, obstacle)
+    if absent:
+        lacking = _absent_note(absent, "no VUS, mean pairwise AUC or PDI")
+        return {"concordance": concordance}, [lacking, *notes]
+    fits = [
+        RankEstimate.of(Volume(marker.table), marker, obstacle),
+        concordance,
+        RankEstimate.of(MeanAUC.plain(marker.table), marker, obstacle),
+        replace(_polytomous_discrimination(predictions, design), obstacle=obstacle),
+    ]
+    return dict(zip(DISCRIMINATION_MEASURES, fits, strict=True)), notes
+
+
+def in_classes_with_cases(cases: Cases) -> Cases:
+    """Return the same rows, with the classes that have none left out of the order."""
+    present, codes = np.unique(cases.codes, return_inverse=True)
+    order = tuple(cases.order[k] for k in present)
+    dropped = {label: cases.dropped_by_class[label] for label in order}
+    return replace(cases, order=order, codes=codes, dropped_by_class=dropped)
+
+
+def _absent_note(absent: list[object], lacking: str) -> Note:
+    return Note(
+        "absent_class",
+        f"The class(es) {preview(absent)} have no cases, so there is {lacking}.",
+        DegenerateDataWarning,
+    )
+
+
+def _expected_class_keys(predictions: Predictions) -> Floats:
+    """Rank the expected position of the class. Sums that differ by rounding alone are tied."""
     n_classes = predictions.probabilities.shape[1]
     expected = (predictions.probabilities * np.arange(n_classes)).sum(axis=1)
     levels, rows = np.unique(expected, return_inverse=True)
     is_step = np.diff(levels) > (n_classes - 2) * predictions.rounding * levels[1:]
-    keys = np.append(0.0, is_step.cumsum())[rows]
-    return TabulatedMarker.with_rows(Sample(predictions.cases, keys, ScoreScale()), design)
+    return np.append(0.0, is_step.cumsum())[rows]
 
 
-def rank_measures(marker: TabulatedMarker) -> dict[str, Linearised]:
-    """Return the measures that rank cases by their expected class."""
-    statistics = {
-        "vus": Volume,
-        "concordance": MeanAUC.concordance,
-        "mean_pairwise_auc": MeanAUC.plain,
-    }
-    return {name: RankEstimate.of(kind(marker.table), marker) for name, kind in statistics.items()}
-
-
-def polytomous_discrimination(predictions: Predictions, design: Design) -> Linearised:
+def _polytomous_discrimination(predictions: Predictions, design: Design) -> Linearised:
     """Return the PDI: the mean chance that a class's own case has its highest probability.
 
     One case is drawn from each class, and ties are broken at random.

@@ -10,6 +10,7 @@ from ordinalstats._inputs import Predictions, as_rates, preview
 from ordinalstats._typing import Floats
 from ordinalstats.errors import InputError
 from ordinalstats.inference._api import Design, Linearised, boundary_position
+from ordinalstats.validation._calibration import Calibration
 from ordinalstats.validation._scores import net_benefit
 
 DEFAULT_RISKS = np.arange(1, 100) / 100
@@ -29,6 +30,10 @@ class Measured:
         order = self.predictions.cases.order
         is_implied = boundary is None and len(order) == 2
         return 1 if is_implied else boundary_position(order, boundary)
+
+    def calibration_at(self, boundary: Hashable) -> Calibration:
+        """Return the calibration at one boundary."""
+        return Calibration(self.predictions, self.cohort, self.position(boundary))
 
     def net_benefit(self, boundary: Hashable, risk: float) -> Linearised:
         """Return the net benefit at one risk threshold."""
@@ -58,9 +63,9 @@ def require_same_cases(first: Measured, second: Measured) -> None:
         )
 
 
-def as_risks(risks: Any) -> Floats:
+def as_risks(risks: Any, *, allows_one: bool = False) -> Floats:
     """Return one or more risks from 0 to below 1; by default each hundredth between."""
     values = np.atleast_1d(as_rates("risks", DEFAULT_RISKS if risks is None else risks))
-    if values.ndim > 1 or not len(values) or (values == 1).any():
+    if values.ndim > 1 or not len(values) or (1 in values and not allows_one):
         raise InputError(f"risks must be a list of numbers below 1, not {preview(values.flat)}.")
     return values

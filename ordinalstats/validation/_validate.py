@@ -7,15 +7,10 @@ from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Predictions, as_predictions, check_proportion, preview
 from ordinalstats._notes import Note, announce
 from ordinalstats._typing import NanPolicy, Order
-from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, ReversedScoreWarning
+from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
 from ordinalstats.inference._api import Design, cohort_design, design_of, estimate_table
-from ordinalstats.roc._api import reversal_hint
 from ordinalstats.validation._calibration import Calibration
-from ordinalstats.validation._discrimination import (
-    expected_class_marker,
-    polytomous_discrimination,
-    rank_measures,
-)
+from ordinalstats.validation._discrimination import discrimination, in_classes_with_cases
 from ordinalstats.validation._docstrings import shared_docs
 from ordinalstats.validation._measured import Measured
 from ordinalstats.validation._scores import probabilities_of_truth, proper_scores
@@ -48,9 +43,10 @@ def validate(
     ----------
     %(y_true)s
     probabilities : array_like, DataFrame or mapping of shape (n, K)
-        The predicted probability of each class. Each row sums to 1. An array's columns are in class
-        order, and named columns are matched to the classes by name. With two classes, the
-        probability of the higher one is enough.
+        The predicted probability of each class. Each row sums to 1, but for rounding to two or more
+        decimals; rounded rows are rescaled. An array's columns are in class order, and named
+        columns are matched to the classes by name. With two classes, the probability of the higher
+        one is enough. A class of ``order`` need not have cases.
     %(order, nan_policy, counts, sample_weight, cluster, strata, confidence_level)s
 
     Returns
@@ -62,18 +58,18 @@ def validate(
     ------
     %(sample_errors)s
     DegenerateDataError
-        If a class has only one case, or one cluster.
+        If there is only one case, or one cluster.
     InputError
-        If a row does not sum to 1, the columns do not match the classes, or another argument is
-        invalid.
+        If a row does not sum to 1, the columns do not match the classes, unnamed columns fit
+        clearly better in scikit-learn's sorted order, or another argument is invalid.
 
     Warns
     -----
     ReversedScoreWarning
-        If the columns look as if they were not in class order.
+        If the probabilities run against the class order.
     DegenerateDataWarning
         If a probability of 0 was given to what happened, which makes the log loss infinite, or if
-        a calibration measure does not exist.
+        a measure or its confidence interval does not exist, as when a class has no case or one.
 
     See Also
     --------
@@ -111,8 +107,12 @@ def validate(
 
     The calibration slope is :math:`\beta`. The calibration intercept is :math:`\alpha` from a
     second fit, with :math:`\beta` held at 1. Observed over expected is the number of events divided
-    by :math:`\sum_i r_i`. Probabilities are never clipped: a risk of exactly 0 or 1 is left out of
-    these regressions, with a note. With weights, all sums and means are weighted.
+    by :math:`\sum_i r_i`. With weights, all sums and means are weighted.
+
+    Probabilities are never clipped. A risk of exactly 0 or 1 that comes true adds nothing to either
+    likelihood. One that proves wrong counts in the intercept, which solves
+    :math:`\sum_i \mathrm{expit}(\alpha + \mathrm{logit}\, r_i) = \#\{y_i \ge b\}`. No positive
+    slope allows it, so the slope is then withheld.
 
     References
     ----------
@@ -155,12 +155,13 @@ def validate(
         strata=strata,
     )
     cases = predictions.cases
-    design, cohort = design_of(cases), cohort_design(cases)
-    if obstacle := design.obstacle(cases.order):
-        raise obstacle.as_exception(DegenerateDataError)
-    marker = expected_class_marker(predictions, design)
-    overall = rank_measures(marker)
-    overall["pdi"] = polytomous_discrimination(predictions, design)
+    cohort = cohort_design(cases)
+    if cohort.n_units[0] < 2:
+        raise DegenerateDataError(
+            f"There is one {cohort.unit_name} only, which shows nothing of how the measures vary."
+        )
+    _refuse_sorted_columns(predictions)
+    overall, cautions = discrimination(predictions)
     overall |= proper_scores(predictions, cohort)
     boundaries = [Calibration(predictions, cohort, k) for k in range(1, len(cases.order))]
     calibration = {
@@ -168,10 +169,8 @@ def validate(
         for each in boundaries
         for measure, fit in each.measures().items()
     }
-    is_reversed = reversal_hint(marker.table, design.effective_units, "increasing") is not None
     notes = [
-        design.caution(cases.order),
-        _sorted_columns(predictions, design) or (_reversed_columns() if is_reversed else None),
+        *cautions,
         _impossible_cases(predictions, cohort),
         *(note for each in boundaries for note in each.notes()),
     ]
@@ -185,38 +184,33 @@ def validate(
     )
 
 
-def _sorted_columns(predictions: Predictions, design: Design) -> Note | None:
-    """Notice the columns of scikit-learn's classifiers, which are sorted by label."""
+def _refuse_sorted_columns(predictions: Predictions) -> None:
+    """Refuse unnamed columns that look like those of scikit-learn, which sorts them by label."""
     order, codes = predictions.cases.order, predictions.cases.codes
     try:
         by_label = sorted(order)  # type: ignore[type-var]
     except TypeError:
-        return None
+        return
     if not predictions.is_positional or by_label == list(order):
-        return None
+        return
+    present = in_classes_with_cases(predictions.cases)
+    if len(present.order) < 2:
+        return
     columns = np.array([by_label.index(label) for label in order])[codes]
     gains = predictions.probabilities[np.arange(len(codes)), columns]
-    gains = gains - probabilities_of_truth(predictions)
-    by_class = [gains[rows] for rows in predictions.cases.rows_by_class]
+    gains, design = gains - probabilities_of_truth(predictions), design_of(present)
+    by_class = [gains[rows] for rows in present.rows_by_class]
     means = [x @ shares for x, shares in zip(by_class, design.row_shares, strict=True)]
     error = design.uncertainty([x - mean for x, mean in zip(by_class, means, strict=True)])
-    if sum(means) <= _CLEARLY_BETTER * error.standard_error + 1e-12:
-        return None
-    return Note(
-        "columns_out_of_order",
-        f"The columns were read as {preview(order)}, but fit clearly better as "
-        f"{preview(by_label)}, which is scikit-learn's order.",
-        ReversedScoreWarning,
-        python="If so, name them: pandas.DataFrame(probabilities, columns=model.classes_).",
-    )
-
-
-def _reversed_columns() -> Note:
-    return Note(
-        "columns_out_of_order",
-        "The probabilities run against the class order. Check which class each column is for.",
-        ReversedScoreWarning,
-    )
+    if sum(means) > _CLEARLY_BETTER * error.standard_error + 1e-12:
+        raise Note(
+            "columns_out_of_order",
+            f"The columns of probabilities should be in the order {preview(order)}, but fit "
+            f"clearly better as {preview(by_label)}, which is scikit-learn's order.",
+            python="Name each class's column, as in "
+            "pandas.DataFrame(model.predict_proba(X), columns=model.classes_).",
+            command_line="Check which class each column is for, and name it after that class.",
+        ).as_exception(InputError)
 
 
 def _impossible_cases(predictions: Predictions, cohort: Design) -> Note | None:

@@ -16,8 +16,9 @@ from ordinalstats._results import Result
 from ordinalstats._typing import Floats
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.inference._api import Estimate, critical_value, estimate_table, printed_rows
-from ordinalstats.validation._calibration import CALIBRATION_MEASURES, Calibration
+from ordinalstats.validation._calibration import CALIBRATION_MEASURES
 from ordinalstats.validation._comparison import ValidationComparison, compare_models
+from ordinalstats.validation._discrimination import DISCRIMINATION_MEASURES
 from ordinalstats.validation._docstrings import shared_docs
 from ordinalstats.validation._measured import Measured, as_risks
 
@@ -67,7 +68,8 @@ class Validation(Result):
             The columns estimate, low and high, indexed by measure. Higher is better for vus,
             concordance, mean_pairwise_auc and pdi, and lower is better for brier,
             ranked_probability_score and log_loss. With two classes the first four are the AUC, and
-            the ranked probability score is the usual two-class Brier score, half of brier.
+            the ranked probability score is the usual two-class Brier score, half of brier. If a
+            class has no cases, vus, mean_pairwise_auc and pdi have no row.
 
         Examples
         --------
@@ -100,7 +102,7 @@ class Validation(Result):
         Raises
         ------
         DegenerateDataError
-            If that measure of calibration does not exist for these data.
+            If that measure does not exist for these data.
         InputError
             If the measure or the boundary is unknown, or the measure takes no boundary.
 
@@ -112,14 +114,15 @@ class Validation(Result):
         True
         """
         measured = self._measured
-        check_choice("measure", measure, [*measured.overall, *CALIBRATION_MEASURES])
-        if measure in measured.overall:
+        of_all = list(dict.fromkeys([*DISCRIMINATION_MEASURES, *measured.overall]))
+        check_choice("measure", measure, [*of_all, *CALIBRATION_MEASURES])
+        if measure in of_all:
             if boundary is not None:
                 raise InputError(f"{measure} is of all classes, and takes no boundary.")
-            fit = measured.overall[measure]
-        elif (key := (self.order[measured.position(boundary)], measure)) in measured.calibration:
-            fit = measured.calibration[key]
+            fit = measured.overall.get(measure)
         else:
+            fit = measured.calibration.get((self.order[measured.position(boundary)], measure))
+        if fit is None:
             raise DegenerateDataError(f"There is no {measure} there. {' '.join(self.notes)}")
         return Estimate._of(
             fit,
@@ -195,8 +198,8 @@ class Validation(Result):
         ----------
         %(event_boundary)s
         risks : float or array_like, optional
-            Where to evaluate the curve: below 1, and within the range of the predicted risks. The
-            default is 100 values from their 1st to their 99th percentile.
+            Where to evaluate the curve, within the range of the predicted risks. The default is 100
+            values from their 1st to their 99th percentile, and 0 and 1 if cases were given those.
 
         Returns
         -------
@@ -207,7 +210,8 @@ class Validation(Result):
         Raises
         ------
         DegenerateDataError
-            If every predicted risk is exactly 0 or 1.
+            If the cases with risks between 0 and 1 all have the event, or all lack it. The curve
+            then has its points at 0 and 1 alone, if cases were given those risks.
         %(boundary_error)s
 
         Notes
@@ -223,6 +227,9 @@ class Validation(Result):
         when the outcomes are separated. To allow for the bias of smoothing, each interval is
         widened to contain that of a second spline, with 5 or 6 knots.
 
+        Risks of exactly 0 and 1 have no logit. The value at each is the proportion of events among
+        the cases that were given it, with the confidence interval of a sensitivity.
+
         References
         ----------
         %(vancalster2016)s
@@ -234,21 +241,26 @@ class Validation(Result):
         >>> found.calibration_curve(1, [0.1, 0.9]).estimate.round(2).tolist()
         [0.2, 0.8]
         """
-        measured = self._measured
-        calibration = Calibration(
-            measured.predictions, measured.cohort, measured.position(boundary)
-        )
-        if not calibration.used.any():
-            raise DegenerateDataError("Every risk is exactly 0 or 1, so there is no curve.")
-        least, low, high, most = special.expit(calibration.quantiles([0, 0.01, 0.99, 1]))
-        if risks is None:
-            risks = np.unique(np.linspace(low, high, 100).clip(1e-300, 1 - 1e-15))
-        elif len(outside := _outside(as_risks(risks), least, most, measured.predictions.rounding)):
-            raise InputError(
-                f"The predicted risks run from {least:.4g} to {most:.4g}, so the data say nothing "
-                f"of {preview(outside, 3)}."
-            )
-        points = as_risks(risks)
+        calibration = self._measured.calibration_at(boundary)
+        ends = calibration.certain_risks
+        asked = None if risks is None else as_risks(risks, allows_one=1 in ends)
+        points = np.array(ends) if asked is None else asked
+        between = points[~np.isin(points, ends)]
+        if calibration.curve_obstacle:
+            if len(between) or not ends:
+                raise DegenerateDataError(
+                    f"There is no curve at that boundary: {calibration.curve_obstacle}."
+                )
+        else:
+            least, low, high, most = special.expit(calibration.quantiles([0, 0.01, 0.99, 1]))
+            if asked is None:
+                points = np.union1d(np.linspace(low, high, 100).clip(1e-300, 1 - 1e-15), ends)
+            rounding = self._measured.predictions.rounding
+            if len(outside := _outside(between, least, most, rounding)):
+                raise InputError(
+                    f"The predicted risks run from {least:.4g} to {most:.4g}, so the data say "
+                    f"nothing of {preview(outside, 3)}."
+                )
         figures = calibration.curve(points, critical_value(self.confidence_level))
         return pd.DataFrame(figures, pd.Index(points, name="risk"), ["estimate", "low", "high"])
 

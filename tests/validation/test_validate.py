@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.api as sm
-from scipy import optimize, special
+from scipy import optimize, special, stats
 from sklearn import metrics
 
 import ordinalstats as ost
@@ -137,8 +137,11 @@ def test_columns_are_matched_by_name():
 
 
 def test_columns_out_of_order_are_noticed():
-    with pytest.warns(ReversedScoreWarning, match="scikit-learn's order"):
+    with pytest.raises(InputError, match="scikit-learn's order"):
         ost.validate(NAMES[Y], P[:, [1, 0, 2]], order=NAMES)
+    meant = pd.DataFrame(P[:, [1, 0, 2]], columns=NAMES)
+    brier = ost.validate(NAMES[Y], meant, order=NAMES).estimate("brier").estimate
+    assert brier == pytest.approx(metrics.brier_score_loss(Y, meant.to_numpy()))
     with pytest.warns(ReversedScoreWarning, match="against the class order"):
         ost.validate(Y > 0, P[:, 0])
 
@@ -176,12 +179,11 @@ def test_certain_predictions_have_named_outcomes():
     certain = np.vstack([[0, 0, 1], [1, 0, 0], P[2:]])
     with pytest.warns(DegenerateDataWarning):
         found = ost.validate(Y, certain)
-    assert {"infinite_log_loss", "certain_risks"} == set(found.notes.codes)
+    assert {"infinite_log_loss", "certain_risks", "no_calibration"} == set(found.notes.codes)
     assert "wrong on 1" in found.notes[1]
     assert list(found.to_frame().loc["log_loss"]) == [np.inf] * 3
     assert not np.isnan(everything(found)).any()
-    rest = ost.validate(Y[2:], P[2:]).calibration.estimate
-    assert found.calibration.estimate[2, "slope"] == pytest.approx(rest[2, "slope"])
+    assert "slope" not in found.calibration.loc[2].index
     difference = found.compare(ost.validate(Y, P))
     assert "log_loss" not in difference.to_frame().index
     assert "no_difference" in difference.notes.codes
@@ -284,3 +286,89 @@ def test_what_floats_cannot_settle_has_no_row():
         ([1e-160] * 60, "intercept"),
     ]:
         assert [measure for _, measure in ost.validate(y, risks).calibration.index] == [left]
+
+
+@quiet
+@pytest.mark.parametrize(("wrong_zeros", "wrong_ones"), [(0, 0), (6, 0), (0, 4), (5, 2)])
+def test_certain_risks_count_as_the_limit_of_extreme_ones(wrong_zeros, wrong_ones):
+    y = np.r_[Y > 0, np.arange(20) < wrong_zeros, np.arange(10) >= wrong_ones]
+    risks = np.r_[1 - P[:, 0], np.zeros(20), np.ones(10)]
+    found, near = ost.validate(y, risks), ost.validate(y, risks.clip(1e-13, 1 - 1e-13))
+    assert len(found.calibration) == (2 if wrong_zeros + wrong_ones else 3)
+    for key, row in found.calibration.iterrows():
+        assert list(row) == pytest.approx(list(near.calibration.loc[key]), abs=5e-3)
+        assert row.estimate == pytest.approx(near.calibration.estimate[key])
+    ends = found.calibration_curve().loc[[0, 1]]
+    assert list(ends.estimate) == pytest.approx([wrong_zeros / 20, 1 - wrong_ones / 10])
+    exact = stats.binomtest(wrong_zeros, 20).proportion_ci()
+    assert [ends.low[0], ends.high[0]] == pytest.approx(list(exact))
+    assert found.calibration_curve(risks=[0, 0.5, 1]).loc[[0, 1]].equals(ends)
+    assert list(ost.plot.calibration(found).lines[0].get_ydata()) == list(ends.estimate)
+
+
+@quiet
+def test_no_shift_makes_up_for_too_many_events_at_a_risk_of_0():
+    found = ost.validate([0, 1, 0, 1], [0.5, 0.5, 0, 0], counts=[10, 10, 50, 10])
+    assert found.calibration.estimate.to_dict() == {(1, "observed_over_expected"): 2}
+
+
+@quiet
+@pytest.mark.parametrize("n_classes", [2, 3, 7])
+@pytest.mark.parametrize("written", ["%.2f", "%.3f", "%.5f", "%.3g"])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_rounded_probabilities_are_accepted_and_wrong_ones_are_not(n_classes, written, dtype):
+    p, y = np.random.default_rng(0).dirichlet([2] * n_classes, 210), np.arange(210) % n_classes
+    saved = np.char.mod(written, p).astype(dtype)
+    brier = ost.validate(y, saved).estimate("brier").estimate
+    assert brier == pytest.approx(((p - np.eye(n_classes)[y]) ** 2).sum(axis=1).mean(), abs=2e-3)
+    saved[5] = [0.5, 0.5 - 3 * n_classes * 10.0 ** -int(written[2]), *[0] * (n_classes - 2)]
+    with pytest.raises(InputError, match=r"1 do not.*position 5"):
+        ost.validate(y, saved)
+
+
+def test_rounded_prevalences_are_accepted_and_wrong_ones_are_not():
+    found = ost.accuracy(Y, X, [0.55, 1.55], prevalences=[0.33] * 3).prevalences
+    assert found == pytest.approx([1 / 3] * 3)
+    for wrong in ([0.3] * 3, [0.333, 0.333, 0.33]):
+        with pytest.raises(InputError, match="sum to 1"):
+            ost.accuracy(Y, X, [0.55, 1.55], prevalences=wrong)
+
+
+@pytest.mark.parametrize("absent", [0, 1, 2])
+@pytest.mark.parametrize("is_survey", [False, True])
+def test_a_sample_that_lacks_a_class_has_the_measures_that_are_defined(absent, is_survey):
+    y, p = Y[absent != Y], P[absent != Y]
+    rows = np.arange(len(y))
+    design = {"cluster": rows % 20, "strata": rows % 2} if is_survey else {}
+    with pytest.warns(DegenerateDataWarning):
+        found = ost.validate(y, p, order=[0, 1, 2], **design)
+    with pytest.warns(DegenerateDataWarning):
+        other = ost.validate(y, {k: p[:, k] / 2 + 1 / 6 for k in range(3)}, **design)
+    expected = {
+        "concordance": ost.concordance_score(y, p @ [0, 1, 2]),
+        "brier": metrics.brier_score_loss(y, p, labels=[0, 1, 2]),
+        "ranked_probability_score": ((p - np.eye(3)[y]).cumsum(1)[:, :2] ** 2).mean(),
+        "log_loss": metrics.log_loss(y, p, labels=[0, 1, 2]),
+    }
+    assert found.to_frame().estimate.to_dict() == pytest.approx(expected)
+    assert found.compare(other).to_frame()["first"].to_dict() == pytest.approx(expected)
+    for k in (1, 2):
+        ratio = found.estimate("observed_over_expected", boundary=k)
+        assert ratio.estimate == pytest.approx((y >= k).sum() / p[:, k:].sum())
+        assert ratio.confidence_interval().low < ratio.confidence_interval().high
+    assert len(found.calibration) == (6 if absent == 1 else 4)
+    with pytest.raises(DegenerateDataError, match="no vus"):
+        found.estimate("vus")
+    assert len(ost.plot.calibration(found).lines) == (3 if absent == 1 else 2)
+    assert np.isfinite(ost.plot.decision_curves(found, 2).lines[0].get_ydata()).all()
+
+
+@quiet
+def test_a_sample_with_no_event_or_one_has_its_prediction_errors():
+    none = ost.validate([0] * 50, [0.1] * 50, order=[0, 1])
+    assert none.to_frame().estimate["brier"] == pytest.approx(0.02)
+    assert none.calibration.estimate.to_dict() == {(1, "observed_over_expected"): 0}
+    one = ost.validate(np.arange(50) == 40, np.arange(1, 51) / 200)
+    assert list(one.to_frame().loc["vus"]) == pytest.approx([40 / 49, np.nan, np.nan], nan_ok=True)
+    assert one.compare(one).to_frame().index[0] == "brier"
+    assert "nan" not in repr(one).lower().split()

@@ -22,7 +22,12 @@ def estimate_table(
     import pandas as pd
 
     z = critical_value(confidence_level)
-    rows = [(fit.value, *fit.default_limits(z)) for fit in fits.values()]
+    rows = [
+        (fit.value, np.nan, np.nan)
+        if fit.obstacle and not fit.own_limits  # Those of a share hold even for a single case.
+        else (fit.value, *fit.default_limits(z))
+        for fit in fits.values()
+    ]
     figures = np.array(rows, dtype=float).reshape(-1, 3)
     return pd.DataFrame(figures, table_index(list(fits), index_names), ["estimate", "low", "high"])
 
@@ -77,7 +82,8 @@ def printed_rows(table: "pd.DataFrame", order: Sequence[Hashable]) -> list[list[
     rows = []
     for name, row in zip(row_names(table, order), table.itertuples(), strict=True):
         value = "undefined" if np.isnan(row.estimate) else _display.number(row.estimate)
-        rows.append([name, value, f"{_display.number(row.low)} to {_display.number(row.high)}"])
+        interval = f"{_display.number(row.low)} to {_display.number(row.high)}"
+        rows.append([name, value, "none" if np.isnan(row.low) else interval])
     return rows
 
 

@@ -46,8 +46,7 @@ class Validation(Section):
     def __init__(self, data: StudyData, reading: Sequence[str], confidence_level: float) -> None:
         self._data, self._reading, self._level = data, reading, percent(confidence_level)
         notes: list[Note] = []
-        columns = [np.asarray(column, dtype=float) for column in data.markers.values()]
-        chances = np.column_stack(columns) if len(columns) > 1 else columns[0]
+        chances = _probabilities(data)
         options: dict[str, Any] = {"order": data.order, "nan_policy": "omit", **data.design}
         try:
             self.found = found = noting(
@@ -86,16 +85,34 @@ class Validation(Section):
         """Give the VUS, and name each fault of calibration."""
         found, faults = self.found, []
         measure = "an AUC" if len(found.order) == 2 else "a VUS"
-        volume = in_full(estimate_of(self._measures[0]), found.confidence_level)
-        yield Text(
-            meaning_of_vus(found.order, "model"), lead=f"The model has {measure} of {volume}."
-        )
+        names = dict(zip(found.order, class_names(found.order), strict=True))
+        if absent := [f"class {names[k]}" for k, n in found.class_counts.items() if not n]:
+            yield Text(
+                "The table has the measures that do not need every class.",
+                lead=f"The sample has no case of {listed(absent)}, and so cannot give {measure}.",
+            )
+        else:
+            volume = in_full(estimate_of(self._measures[0]), found.confidence_level)
+            yield Text(
+                meaning_of_vus(found.order, "model"), lead=f"The model has {measure} of {volume}."
+            )
+        for k, event in self._events.items():
+            if n_refuted := found._measured.calibration_at(k).n_refuted:
+                yield Text(
+                    f"Its risk of {event} was exactly 0 or 1, and wrong, for "
+                    f"{counted(n_refuted, 'case')}.",
+                    lead="The model ruled out something that happened.",
+                )
         for row in self._calibration:
             risks = f"the risks of {self._events[row['boundary']]} are"
             if row["measure"] == "intercept" and not row["low"] <= 0 <= row["high"]:
                 faults.append(f"{risks} too {'low' if row['estimate'] > 0 else 'high'} on average")
             if row["measure"] == "slope" and not row["low"] <= 1 <= row["high"]:
                 faults.append(f"{risks} too {'extreme' if row['estimate'] < 1 else 'cautious'}")
+            is_ratio = row["measure"] == "observed_over_expected"
+            has_intercept = "intercept" in self._estimated(row["boundary"])
+            if is_ratio and not has_intercept and not row["low"] <= 1 <= row["high"]:
+                faults.append(f"{risks} too {'low' if row['estimate'] > 1 else 'high'} on average")
         untested = [
             e for k, e in self._events.items() if not {"intercept", "slope"} <= self._estimated(k)
         ]
@@ -185,7 +202,11 @@ class Validation(Section):
             "fixed."
         )
         yield from design_sentences(self._data, "gave")
-        if len(self.found.order) == 2:
+        measured = {row["measure"] for row in self._measures}
+        if "vus" not in measured:
+            if "concordance" in measured:
+                yield "Discrimination was measured by the C-index of the expected class."
+        elif len(self.found.order) == 2:
             yield "Discrimination was measured by the area under the ROC curve (AUC)."
         else:
             yield (
@@ -211,3 +232,13 @@ class Validation(Section):
 
     def _estimated(self, boundary: Any) -> set[str]:
         return {row["measure"] for row in self._calibration if row["boundary"] == boundary}
+
+
+def _probabilities(data: StudyData) -> Any:
+    """Return the columns in the order given, or by name if they are named after their classes."""
+    columns = [np.asarray(column, dtype=float) for column in data.markers.values()]
+    classes = list(map(str, data.order or ()))
+    if list(data.markers) != classes[-len(columns) :]:
+        return np.column_stack(columns) if len(columns) > 1 else columns[0]
+    columns = columns if len(columns) > 1 else [1 - columns[0], *columns]
+    return dict(zip(classes[-len(columns) :], columns, strict=True))
