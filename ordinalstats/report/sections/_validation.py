@@ -8,6 +8,7 @@ import numpy as np
 
 from ordinalstats import plot
 from ordinalstats._display import class_names, percent
+from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note, Notes
 from ordinalstats.errors import InputError
 from ordinalstats.report._attempt import attempt, noting
@@ -237,7 +238,8 @@ class Validation(Section):
 def _probabilities(data: StudyData) -> Any:
     """Return the columns in the order given, or by name if they are named after their classes."""
     columns = [np.asarray(column, dtype=float) for column in data.markers.values()]
-    classes = list(map(str, data.order or ()))
+    declared = data.order or as_column(data.labels, data.label).categories
+    classes = list(map(str, declared or ()))
     if list(data.markers) != classes[-len(columns) :]:
         return np.column_stack(columns) if len(columns) > 1 else columns[0]
     columns = columns if len(columns) > 1 else [1 - columns[0], *columns]
