@@ -7,7 +7,7 @@ shared_docs = common.extended(
         rows : DataFrame, mapping or array_like
             Values of the covariates. In a mapping from names to values, a single value serves every
             row. An array has the columns in the order in which they were fitted; with one
-            covariate, its values alone will do.
+            covariate, its values alone will do. A row with a missing value gets NaN.
         """,
     covariate_row="""
         row : DataFrame, mapping or array_like
@@ -24,7 +24,7 @@ shared_docs = common.extended(
         """,
     rows_error="""
         InputError
-            If a covariate is absent or has a missing value or an unknown level, or if another
+            If a covariate is absent or has an unknown level, no row is complete, or another
             argument is invalid.
         """,
     outside_overlap="""

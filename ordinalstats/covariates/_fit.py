@@ -186,9 +186,8 @@ def fit(
     sample = Sample(cases, keys.copy(), scale)  # The keys may be the caller's array.
     design, by_class = FittedModels.of(cases), design_of(cases)
     shares = design.row_shares
-    class_terms = ClassTerms.learn(
-        sides.learn(table, columns, keep, cases), list(given), cases, shares
-    )
+    encoder, left_out = sides.learn(table, columns, keep, cases)
+    class_terms = ClassTerms.learn(encoder, list(given), cases, shares)
     model = _fit_model(sample, class_terms, box_cox, shift, is_estimated)
     sizes = [design.effective_size(shares * (cases.codes == k)) for k in range(len(cases.order))]
     obstacle, is_normal = by_class.obstacle(cases.order), method == "normal"
@@ -198,6 +197,7 @@ def fit(
     checks = check(volumes, class_terms)
     notes = [
         cases.unverified_note(),
+        *left_out,
         obstacle or by_class.caution(cases.order),
         *diagnose(volumes, cases.order, checks),
         reversal_hint(typical, by_class.effective_units, direction),

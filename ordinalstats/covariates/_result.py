@@ -20,7 +20,7 @@ from ordinalstats._inputs import (
 )
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._results import Printout, Result
-from ordinalstats._typing import Direction, Seed
+from ordinalstats._typing import Direction, Mask, Seed
 from ordinalstats.covariates._cutpoints import best_keys, limits, never_called
 from ordinalstats.covariates._docstrings import shared_docs
 from ordinalstats.covariates._regression import Pair
@@ -39,6 +39,7 @@ from ordinalstats.inference._api import (
     estimate_vus,
     require_enough_resamples,
 )
+from ordinalstats.regression._api import with_gaps
 from ordinalstats.roc._api import ROCSurface
 
 
@@ -161,8 +162,9 @@ class CovariateFit(Result):
         0      0.37            0.05  0.27  0.47
         1      0.71            0.04  0.64  0.78
         """
-        frame = self._read(rows)
-        return estimate_rows(self._fits_at(frame), frame.index, confidence_level)
+        frame, index, complete = self._read(rows)
+        found = estimate_rows(self._fits_at(frame), frame.index, confidence_level)
+        return pd.DataFrame(with_gaps(found.to_numpy(), complete), index, found.columns)
 
     @shared_docs
     def estimate_at(self, row: Any) -> Estimate:
@@ -299,11 +301,13 @@ class CovariateFit(Result):
         0         4.1   6.0
         1         7.9  10.0
         """
-        frame = self._read(rows)
+        frame, index, complete = self._read(rows)
         keys = self._search(frame, costs, prevalences)(self._volumes.laws)
         announce([never_called(keys)])
         boundaries = pd.Index(self.order[1:], name="boundary", tupleize_cols=False)
-        return pd.DataFrame(self._sample.scale.sign * keys + 0.0, frame.index, boundaries)
+        return pd.DataFrame(
+            with_gaps(self._sample.scale.sign * keys + 0.0, complete), index, boundaries
+        )
 
     @shared_docs
     def cutpoint_intervals(
@@ -384,7 +388,7 @@ class CovariateFit(Result):
             2              8.0  7.9   8.2
         """
         check_proportion("confidence_level", confidence_level)
-        frame, volumes = self._read(rows), self._volumes
+        (frame, labels, complete), volumes = self._read(rows), self._volumes
         search, fits = self._search(frame, costs, prevalences), self._sound_fits_at(frame)
         keys = search(volumes.laws)
         announce([never_called(keys)])
@@ -395,12 +399,14 @@ class CovariateFit(Result):
         sizes = volumes.model.cases_behind(self._terms.of_rows(frame), volumes.design)
         low, high = limits(keys, drawn, volumes.model, degrees, sizes, confidence_level)
         sign = self._sample.scale.sign
-        figures = sign * np.stack([keys, *[low, high][::sign]], axis=-1).reshape(-1, 3) + 0.0
+        figures = sign * np.stack([keys, *[low, high][::sign]], axis=-1) + 0.0
         index = pd.MultiIndex.from_product(
-            [frame.index.to_flat_index(), pd.Index(self.order[1:], tupleize_cols=False)],
+            [labels.to_flat_index(), pd.Index(self.order[1:], tupleize_cols=False)],
             names=["row", "boundary"],
         )
-        return pd.DataFrame(figures, index, ["estimate", "low", "high"])
+        return pd.DataFrame(
+            with_gaps(figures, complete).reshape(-1, 3), index, ["estimate", "low", "high"]
+        )
 
     @shared_docs
     def test_change(
@@ -520,15 +526,16 @@ class CovariateFit(Result):
         rows = [self.adjusted.to_frame(), self.unadjusted.to_frame()]
         return pd.concat(rows, ignore_index=True)
 
-    def _read(self, rows: Any) -> pd.DataFrame:
-        frame = self._terms.read(rows)
+    def _read(self, rows: Any) -> tuple[pd.DataFrame, pd.Index, Mask]:
+        frame, index, complete = self._terms.read(rows)
         self._terms.of_rows(frame)  # Its refusals come before a warning.
         announce([self._terms.extrapolation_note(frame)])
-        return frame
+        return frame, index, complete
 
     def _one_row(self, row: Any) -> pd.DataFrame:
-        if len(frame := self._terms.read(row)) != 1:
-            raise InputError(f"row must hold one value of each covariate, not {len(frame)}.")
+        frame, index, _ = self._terms.read(row)
+        if len(index) != 1:
+            raise InputError(f"row must hold one value of each covariate, not {len(index)}.")
         return frame
 
     def _fits_at(self, frame: pd.DataFrame) -> Iterator[Linearised]:

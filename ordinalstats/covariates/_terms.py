@@ -18,8 +18,8 @@ from ordinalstats.regression._api import (
     Encoder,
     Table,
     covariate_columns,
+    kind_of,
     rows_along,
-    whiten,
 )
 
 _MOST_COMPARED = 25
@@ -34,18 +34,15 @@ class ClassTerms:
     given: Sequence[str]  # The columns that were passed, used or not.
     cases: Cases
     shares: Floats
-    bases: Sequence[Sequence[Basis | None]]  # By class, for the mean and the spread.
+    bases: Sequence[Sequence[Basis]]  # By class, for the mean and the spread.
 
     @classmethod
     def learn(cls, encoder: Encoder, given: Sequence[str], cases: Cases, shares: Floats) -> Self:
         """Find the coordinates."""
-        matrices = encoder.training.location, encoder.training.scale
+        parts: Any = ("location", "scale")
         bases = [
-            [
-                whiten(x[rows], shares[rows] / shares[rows].sum()) if x.size else None
-                for x in matrices
-            ]
-            for rows in cases.rows_by_class
+            [encoder.basis(part, shares * (cases.codes == k)) for part in parts]
+            for k in range(len(cases.order))
         ]
         return cls(encoder, given, cases, shares, bases)
 
@@ -60,11 +57,14 @@ class ClassTerms:
 
     def of_rows(self, rows: pd.DataFrame) -> list[Pair]:
         """Return each class's terms at new rows."""
-        return self._in_bases(self.encoder.encode(Table(rows, "rows")))
+        return self._in_bases(self.encoder.encode(Table(rows, "rows"), np.ones(len(rows), bool)))
 
-    def read(self, rows: Any) -> pd.DataFrame:
-        """Read values of the covariates. In a mapping, a single value serves every row."""
-        if isinstance(rows, pd.Series) and set(self.encoder.levels) <= set(map(str, rows.index)):
+    def read(self, rows: Any) -> tuple[pd.DataFrame, pd.Index, Mask]:
+        """Return the complete rows of covariates, the labels of all, and which are complete.
+
+        In a mapping, a single value serves every row.
+        """
+        if isinstance(rows, pd.Series) and set(self.encoder.names) <= set(map(str, rows.index)):
             rows = rows.to_dict()
         index = rows.index if isinstance(rows, pd.DataFrame | pd.Series) else None
         if not (isinstance(rows, Mapping) or hasattr(rows, "columns")):
@@ -72,17 +72,19 @@ class ClassTerms:
         columns = covariate_columns(rows, "rows")
         length = max((len(x) for x in columns.values() if np.ndim(x)), default=1)
         table = Table({k: x if np.ndim(x) else [x] * length for k, x in columns.items()}, "rows")
-        read = table.complete_columns(list(self.encoder.levels))
-        frame = pd.DataFrame({c.name: c.decoded() for c in read}, index=pd.RangeIndex(length))
-        return frame if index is None or len(index) != length else frame.set_axis(index)
+        names = self.encoder.names
+        complete = table.complete_rows(names) if names else np.ones(length, dtype=bool)
+        index = index if index is not None and len(index) == length else pd.RangeIndex(length)
+        values = {name: table.column(name).select(complete).decoded() for name in names}
+        return pd.DataFrame(values, index[complete]).infer_objects(), index, complete
 
     @cached_property
     def overlap(self) -> dict[str, tuple[float, float]]:
         """Return for each measured covariate the range in which every class has cases."""
         found = {}
-        for name in self.encoder.levels:
-            if not self.encoder.is_factor(name):
-                by_class = self.encoder.frame[name].astype(float).groupby(self.cases.codes)
+        for name, column in self.encoder.frame.items():
+            if kind_of(column) == "numbers" and not self.encoder.is_factor(name):
+                by_class = column.astype(float).groupby(self.cases.codes)
                 found[name] = float(by_class.min().max()), float(by_class.max().min())
         return found
 
@@ -128,7 +130,7 @@ class ClassTerms:
                 f"The test needs from 2 to {_MOST_COMPARED} distinct values of {name!r} at which "
                 f"every class has cases, not {len(values)}. Pass those to compare as values."
             )
-        return self.read({**{k: rows[k].iloc[0] for k in rows}, name: values})
+        return self.read({**{k: rows[k].iloc[0] for k in rows}, name: values})[0]
 
     def to_test(self, name: str, rows: pd.DataFrame) -> Indices:
         """Choose evenly among the rows: more than the terms can tell apart cost power."""
@@ -184,9 +186,6 @@ class ClassTerms:
             for basis, x, names in zip(
                 bases, (found.location, found.scale), self.names, strict=True
             ):
-                parts.append(np.ones((1, len(x))))
-                if basis is None:
-                    continue
                 if (is_unlike := basis.is_unlike(x)).any():
                     unknown = np.array(names)[~basis.kept][is_unlike.any(axis=0)]
                     cause = self.encoder.absent_levels(self.cases.codes == k)
@@ -195,6 +194,6 @@ class ClassTerms:
                         f"{cause or f'the term(s) {preview(unknown)}'}. Merge rare levels, "
                         "or leave their rows out; ordinalstats.subgroups does so for you."
                     )
-                parts[-1] = np.vstack([parts[-1], basis.to_coef.T @ (x - basis.center).T])
+                parts.append(np.vstack([np.ones(len(x)), basis.to_coef.T @ (x - basis.center).T]))
             by_class.append(Pair(*parts))
         return by_class

@@ -1,6 +1,7 @@
 """What this subpackage offers the other ones."""
 
 from ordinalstats.regression._coefficients import Coefficients
+from ordinalstats.regression._fit import fit_columns
 from ordinalstats.regression._summary import printed_table, wald_headings
 from ordinalstats.regression.engine._basis import Basis, whiten
 from ordinalstats.regression.engine._diagnosis import diagnose, empty_levels_note
@@ -10,9 +11,10 @@ from ordinalstats.regression.engine._predictors import Predictors
 from ordinalstats.regression.hypotheses._brant import brant_tests
 from ordinalstats.regression.hypotheses._proportional_odds import free_each_term
 from ordinalstats.regression.terms._covariates import Side, TwoSides, covariate_columns
-from ordinalstats.regression.terms._data import Encoder, Table
+from ordinalstats.regression.terms._encoder import Encoder
 from ordinalstats.regression.terms._grid import rows_along
 from ordinalstats.regression.terms._levels import Levels, find_levels
+from ordinalstats.regression.terms._table import Table, kind_of, with_gaps
 from ordinalstats.regression.uncertainty._errors import usual_covariance
 from ordinalstats.regression.uncertainty._jackknife import jackknife
 from ordinalstats.regression.uncertainty._wald import WaldInference, wald_inference
@@ -34,13 +36,16 @@ __all__ = [
     "diagnose",
     "empty_levels_note",
     "find_levels",
+    "fit_columns",
     "fit_link",
     "free_each_term",
     "jackknife",
+    "kind_of",
     "printed_table",
     "rows_along",
     "usual_covariance",
     "wald_headings",
     "wald_inference",
     "whiten",
+    "with_gaps",
 ]

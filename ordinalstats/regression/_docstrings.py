@@ -17,7 +17,8 @@ shared_docs = common.extended(
     new_data="""
         new_data : DataFrame or mapping, optional
             The rows to predict for; by default the training rows. They are transformed with the
-            training rows' levels, knots and means.
+            training rows' levels, knots and means. A row with a missing value in a column that is
+            used keeps its place, and its result is NaN.
         """,
     effects="""
         effects : {"average", "conditional", "zero"}, default "average"
@@ -31,7 +32,7 @@ shared_docs = common.extended(
             If ``new_data`` lacks a column, or has a level, or a combination of levels, that the
             model cannot predict for because no training row had it.
         MissingValueError
-            If a column that is used has missing values.
+            If every row has a missing value in a column that is used.
         """,
     conditional_error="""
         DegenerateDataError

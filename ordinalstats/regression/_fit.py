@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs import as_cases, check_choice, check_integer, preview
+from ordinalstats._inputs import Column, as_cases, as_column, check_choice, check_integer, preview
 from ordinalstats._notes import Note, announce
 from ordinalstats._typing import NanPolicy, Order
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, FitWarning, InputError
@@ -19,9 +19,10 @@ from ordinalstats.regression.engine._links import LINKS
 from ordinalstats.regression.engine._predictors import PARTS, Part
 from ordinalstats.regression.mixed._fit import fit_mixed
 from ordinalstats.regression.mixed._search import POINTS
-from ordinalstats.regression.terms._data import Encoder, Table
-from ordinalstats.regression.terms._formula import needed_columns, parse_formula, parse_terms
+from ordinalstats.regression.terms._encoder import Encoder
+from ordinalstats.regression.terms._formula import Formula, parse_formula, parse_terms
 from ordinalstats.regression.terms._groups import Groups, as_entries, check_groups, group_notes
+from ordinalstats.regression.terms._table import Table
 
 _MOST_STEPS = 200
 _FEW_UNITS = 10
@@ -111,7 +112,8 @@ def fit(
     ------
     %(sample_errors)s
     InputError
-        If a column is missing, a formula cannot be read or applied, or options conflict.
+        If a column is missing, a formula cannot be read or applied, part of it would have no
+        effect or would be lost to rounding, it makes over 1000 columns, or options conflict.
     DegenerateDataError
         If there is only one cluster, a grouping column has fewer than three groups or one case in
         each, or the scale effects are not identified.
@@ -177,26 +179,64 @@ def fit(
     entries = as_entries(random)
     design = {"sample_weight": sample_weight, "cluster": cluster, "strata": strata}
     _check_random(len(entries), quadrature_points, design)
-    response, location = parse_formula(formula)
-    formulas: dict[Part, Any] = {"nominal": parse_terms(nominal, "nominal"), "location": location}
-    formulas["scale"] = parse_terms(scale, "scale")
     table, context = Table(data, "data"), context or {}
-    names = [
-        name for side in formulas.values() for name in needed_columns(side, table.given, context)
-    ]
-    if response in names:
+    response, location = parse_formula(formula, table, context)
+    formulas: dict[Part, Formula] = {
+        "nominal": parse_terms(nominal, "nominal", table, context),
+        "location": location,
+        "scale": parse_terms(scale, "scale", table, context),
+    }
+    if any(response in each.columns for each in formulas.values()):
         raise InputError(f"The response {response!r} cannot be a predictor of itself.")
-    columns = [table.column(name) for name in dict.fromkeys(names)]
-    grouping = {name: table.column(name) for entry in entries for name in entry}
-    options: dict[str, Any] = {"counts": counts, **design}
-    for option, given in options.items():
-        if isinstance(given, str):
-            table.column(given)
-            options[option] = table.given[given]
-    used = [*columns, *(column for name, column in grouping.items() if name not in names)]
-    cases, keep = as_cases(
-        table.column(response), used, order=order, nan_policy=nan_policy, **options
+    options = {
+        option: table[given] if isinstance(given, str | int) else given
+        for option, given in {"counts": counts, **design}.items()
+    }
+    return _fit(
+        table.column(response),
+        formulas,
+        table,
+        {"order": order, "nan_policy": nan_policy, **options},
+        texts={"formula": formula, "nominal": nominal, "scale": scale},
+        link=link,
+        entries=entries,
+        quadrature_points=quadrature_points,
+        context=context,
     )
+
+
+def fit_columns(y_true: Any, X: Any, **options: Any) -> RegressionFit:
+    """Fit proportional odds with a term for each column; ``options`` are for `as_cases`.
+
+    No formula is written, since it is code and a file's names must never be.
+    """
+    return _fit(
+        as_column(y_true, "y_true"),
+        {"nominal": Formula(), "location": Formula.of_columns(X), "scale": Formula()},
+        Table(X, "X"),
+        {"nan_policy": "raise", **options},
+        texts={"formula": " + ".join(X), "nominal": None, "scale": None},
+        context={},
+    )
+
+
+def _fit(
+    response: Column,
+    formulas: Mapping[Part, Formula],
+    table: Table,
+    options: Mapping[str, Any],
+    *,
+    texts: Mapping[str, Any],
+    context: Mapping[str, Any],
+    link: str = "logit",
+    entries: Sequence[tuple[Hashable, ...]] = (),
+    quadrature_points: int | None = None,
+) -> RegressionFit:
+    names = dict.fromkeys(name for each in formulas.values() for name in each.columns)
+    columns = [table.column(name) for name in names]
+    grouping = {name: table.column(name) for entry in entries for name in entry}
+    used = [*columns, *(column for column in grouping.values() if column.name not in names)]
+    cases, keep = as_cases(response, used, **options)
     encoder = Encoder.learn(formulas, table, columns, keep, cases, context)
     groups = [Groups.of(e, [grouping[name].select(keep) for name in e]) for e in entries]
     check_groups(groups, cases)
@@ -206,6 +246,8 @@ def fit(
         )
 
     found = fit_link(LINKS[link], encoder.training, cases, _MOST_STEPS)
+    encoder.require_precision(found.basis, "nominal", "location")
+    encoder.require_precision(found.scale_basis, "scale")
     if not found.is_identified:
         raise DegenerateDataError(
             "The model is not identified: its other parameters can undo any change in the scale "
@@ -217,9 +259,8 @@ def fit(
         found = fit_mixed(found, [each.codes for each in groups], quadrature_points)
         notes += group_notes(groups, found)
     parameters = Parameters.of(found, encoder.terms)
-    empty = {name: levels.empty for name, levels in encoder.levels.items() if levels}
     notes = [
-        empty_levels_note(empty),
+        empty_levels_note(encoder.empty_levels),
         *diagnose(found, [encoder.terms[part].names for part in PARTS], _ADVICE),
         *notes,
         _few_units(found),
@@ -227,9 +268,7 @@ def fit(
     ]
     announce(notes)
     return RegressionFit(
-        formula=formula,
-        nominal=nominal,
-        scale=scale,
+        **texts,
         link=link,
         **cases.record(*notes),
         _fit=found,

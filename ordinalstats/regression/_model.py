@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from ordinalstats._inputs import check_choice
 from ordinalstats._notes import announce, records
 from ordinalstats._results import FrozenDict
+from ordinalstats._typing import Mask
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference._api import cohort_design, critical_value
 from ordinalstats.regression._coefficients import Coefficients
@@ -23,8 +25,9 @@ from ordinalstats.regression.hypotheses._proportional_odds import free_each_term
 from ordinalstats.regression.hypotheses._terms import columns_of, each_term_test
 from ordinalstats.regression.hypotheses._test_result import ProportionalOddsTest
 from ordinalstats.regression.mixed._fit import MixedFit
-from ordinalstats.regression.terms._data import Encoder, Table
+from ordinalstats.regression.terms._encoder import Encoder
 from ordinalstats.regression.terms._groups import Groups
+from ordinalstats.regression.terms._table import Table, with_gaps
 
 Effects: TypeAlias = Literal["average", "conditional", "zero"]
 
@@ -312,8 +315,8 @@ class RegressionFit(Coefficients):
              1      2      3
         0  0.5  0.333  0.167
         """
-        prediction, index = self._prediction(new_data, effects)
-        return pd.DataFrame(prediction.probabilities, index, self._classes)
+        prediction, index, complete = self._prediction(new_data, effects)
+        return pd.DataFrame(with_gaps(prediction.probabilities, complete), index, self._classes)
 
     @shared_docs
     def predict_interval(
@@ -374,9 +377,9 @@ class RegressionFit(Coefficients):
         """
         check_choice("effects", effects, ("average", "zero"))
         self.conf_int(alpha)  # Checks alpha.
-        prediction, index = self._prediction(new_data, effects)
+        prediction, index, complete = self._prediction(new_data, effects)
         limits = prediction.intervals(self._parameters.errors, critical_value(1 - alpha))
-        figures = np.column_stack([prediction.probabilities.ravel(), limits.reshape(-1, 3)])
+        figures = with_gaps(np.dstack([prediction.probabilities, limits]), complete).reshape(-1, 4)
         rows = index.to_flat_index().repeat(len(self.order))
         classes = pd.CategoricalIndex(
             np.tile(self._classes, len(index)), self._classes, ordered=True
@@ -419,8 +422,8 @@ class RegressionFit(Coefficients):
         >>> model.score_samples({"drug": ["no", "yes"]}).round(3).tolist()
         [0.0, -1.609]
         """
-        prediction, index = self._prediction(new_data, effects)
-        return pd.Series(prediction.scores(), index, name="score")
+        prediction, index, complete = self._prediction(new_data, effects)
+        return pd.Series(with_gaps(prediction.scores(), complete), index, name="score")
 
     @property
     def _classes(self) -> pd.Index:
@@ -450,22 +453,27 @@ class RegressionFit(Coefficients):
         self._require_convergence()
         return profile_table(self._fit, self._parameters, self._groups, confidence_level)
 
-    def _prediction(self, new_data: Any, effects: str) -> tuple[Prediction, pd.Index]:
+    def _prediction(self, new_data: Any, effects: str) -> tuple[Prediction, pd.Index, Mask]:
+        """Predict for the complete rows. Return also the labels of all, and which are complete."""
         check_choice("effects", effects, get_args(Effects))
-        table, predictors, index = None, self._encoder.training, self._index
+        own_groups = self._groups if effects == "conditional" else []
+        predictors, index = self._encoder.training, self._index
+        codes, complete = [groups.codes for groups in own_groups], np.ones(len(index), dtype=bool)
         if new_data is not None:
-            table = Table(new_data, "new_data")
-            predictors, index = self._encoder.encode(table), table.row_labels
-            require_estimable(self._fit, predictors)
-        for groups in self._groups if effects == "conditional" else ():
-            codes = groups.codes
-            if table is not None:
-                codes = groups.positions(table.complete_columns(groups.columns))
+            table, grouping = Table(new_data, "new_data"), [g.columns for g in own_groups]
+            complete = table.complete_rows([*self._encoder.names, *chain(*grouping)])
+            predictors, index = self._encoder.encode(table, complete), table.row_labels
+            require_estimable(self._fit, predictors, index[complete])
+            codes = [
+                groups.positions([table.column(name).select(complete) for name in groups.columns])
+                for groups in own_groups
+            ]
+        for groups, own in zip(own_groups, codes, strict=True):
             modes = self.random_effects[groups.name]["mode"].to_numpy()
-            predictors = replace(predictors, offset=predictors.offset + modes[codes])
+            predictors = replace(predictors, offset=predictors.offset + modes[own])
         prediction = Prediction(self._fit, predictors, self._deviations * (effects == "average"))
-        announce([prediction.crossing_note(index)])
-        return prediction, index
+        announce([prediction.crossing_note(index[complete])])
+        return prediction, index, complete
 
     def _title(self) -> str:
         return f"Cumulative {self.link} model: {self._description}"

@@ -16,7 +16,7 @@ from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.regression.engine._fit import LinkFit
 from ordinalstats.regression.engine._links import LINKS
 from ordinalstats.regression.engine._predictors import Part
-from ordinalstats.regression.terms._formula import Terms
+from ordinalstats.regression.terms._terms import Terms
 from ordinalstats.regression.uncertainty._errors import Errors, usual_covariance
 from ordinalstats.regression.uncertainty._wald import WaldInference, wald_inference
 
@@ -26,6 +26,7 @@ class Parameters:
     """Location coefficients, thresholds, nominal effects and scale effects."""
 
     names: pd.Index
+    in_words: Mapping[str, str]  # By name, with a level written as "arm (drug vs placebo)".
     kinds: Array  # A `Part`, or "threshold".
     places: Indices  # Among the fit's own.
     is_flat: Mask
@@ -40,22 +41,23 @@ class Parameters:
         """Name and order them, leaving out those of columns that were left out."""
         cuts, slopes, scales = fit.predictors.split(np.arange(len(fit.parameters)))
         thresholds = [f"{a}|{b}" for a, b in pairwise(_display.class_names(fit.cases.order))]
+        own = {part: [(c.name, c.in_words) for c in terms[part].columns] for part in terms}
         by_kind = {
-            "location": (slopes, terms["location"].names),
-            "threshold": (cuts[:, 0], thresholds),
+            "location": (slopes, own["location"]),
+            "threshold": (cuts[:, 0], [(cut, cut) for cut in thresholds]),
             "nominal": (
                 cuts[:, 1:].T.ravel(),
-                [f"{cut}: {name}" for name in terms["nominal"].names for cut in thresholds],
+                [[f"{cut}: {x}" for x in pair] for pair in own["nominal"] for cut in thresholds],
             ),
-            "scale": (scales, [f"scale: {name}" for name in terms["scale"].names]),
+            "scale": (scales, [[f"scale: {x}" for x in pair] for pair in own["scale"]]),
         }
         rows = [
-            (place, name, kind)
+            (place, *pair, kind)
             for kind, listed in by_kind.items()
-            for place, name in zip(*listed, strict=True)
+            for place, pair in zip(*listed, strict=True)
             if fit.is_estimated[place]
         ]
-        places, names, kinds = map(np.array, zip(*rows, strict=True))
+        places, names, in_words, kinds = map(np.array, zip(*rows, strict=True))
         covariance = usual_covariance(fit)
         inference, errors = wald_inference(fit, covariance)
         inference, covariance = inference.take(places), covariance[np.ix_(places, places)]
@@ -90,6 +92,7 @@ class Parameters:
             )
         return cls(
             pd.Index(names.tolist()),
+            dict(zip(names.tolist(), in_words.tolist(), strict=True)),
             kinds,
             places,
             fit.is_flat[places],

@@ -1,9 +1,9 @@
 """Class probabilities of given rows, and their uncertainty."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 from scipy import special
@@ -129,13 +129,13 @@ class Prediction:
             yield np.hstack([fixed, -times_node * inverse_scale * shares])
 
 
-def require_estimable(fit: LinkFit, predictors: Predictors) -> None:
+def require_estimable(fit: LinkFit, predictors: Predictors, labels: Iterable[object]) -> None:
     """Refuse rows whose prediction would depend on a column that had to be left out."""
     both = np.hstack([predictors.nominal, predictors.location])
     unlike = np.hstack([fit.basis.is_unlike(both), fit.scale_basis.is_unlike(predictors.scale)])
-    if (rows := np.flatnonzero(unlike.any(axis=1))).size:
+    if rows := list(compress(labels, unlike.any(axis=1))):
         raise InputError(
-            f"The model cannot predict for {len(rows)} row(s), at the position(s) "
+            f"The model cannot predict for {len(rows)} row(s), "
             f"{preview(rows, 5)}. They depend on a column that was constant or collinear in the "
             "training rows, as a combination of levels that no case had does."
         )

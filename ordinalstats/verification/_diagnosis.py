@@ -30,6 +30,7 @@ def diagnose(correction: Correction) -> tuple[Note | None, list[Note | None]]:
         obstacle = obstacle or _withheld("verification")
     weights = by_verification or _extreme_weights(correction)
     notes = [
+        *correction.study.notes,
         _uneven_losses(correction),
         by_class,
         weights,

@@ -17,9 +17,10 @@ from ordinalstats._inputs import (
     encode_scores,
     preview,
 )
+from ordinalstats._notes import Note
 from ordinalstats._typing import Direction, Floats, Mask
 from ordinalstats.errors import DegenerateDataError, InputError
-from ordinalstats.regression._api import Encoder, Side, Table, TwoSides, covariate_columns, whiten
+from ordinalstats.regression._api import Encoder, Side, Table, TwoSides, covariate_columns
 from ordinalstats.verification._distinct import MAX_CLASSES
 
 Method: TypeAlias = Literal["full-imputation", "mean-score", "weighting", "doubly-robust"]
@@ -30,23 +31,26 @@ WEIGHTED = ("weighting", "doubly-robust")  # These use the chance of verificatio
 class Terms:
     """The columns of one model, without its intercept."""
 
-    names: list[str]
-    matrix: Floats
     encoder: Encoder
+    part: Literal["location", "scale"]  # Where the encoder holds them.
+
+    @property
+    def names(self) -> list[str]:
+        """Return the names of the columns."""
+        return self.encoder.terms[self.part].names
 
     def orthonormal(self, weights: Floats) -> Floats:
         """Return them with an intercept, in shape (q, n), for fitting to the weighted rows."""
-        if not self.names:
-            return np.ones((1, len(weights)))
-        basis = whiten(self.matrix[weights > 0], weights[weights > 0] / weights.sum())
-        if (is_unlike := basis.is_unlike(self.matrix)).any():
+        basis = self.encoder.basis(self.part, weights)
+        matrix = getattr(self.encoder.training, self.part)
+        if (is_unlike := basis.is_unlike(matrix)).any():
             names = np.array(self.names)[~basis.kept][is_unlike.any(axis=0)]
             cause = self.encoder.absent_levels(weights > 0) or f"the term(s) {preview(names)}"
             raise DegenerateDataError(
                 f"The verified cases say nothing of {cause}, so the class model cannot predict the "
                 "others. Merge rare levels, or leave those cases out of the study."
             )
-        return np.vstack([np.ones(len(weights)), basis.to_coef.T @ (self.matrix - basis.center).T])
+        return np.vstack([np.ones(len(weights)), basis.to_coef.T @ (matrix - basis.center).T])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -60,6 +64,7 @@ class Study:
     verification_terms: Terms
     known_probabilities: Floats | None
     encoder: Encoder
+    notes: list[Note]  # On terms that add nothing to the others.
 
     @property
     def is_verified(self) -> Mask:
@@ -129,17 +134,18 @@ def read_study(
     for name, sample in zip(own, samples.values(), strict=True):
         if name in sides.names:
             columns.append(_as_term(name, sample, keep))
-    encoder = sides.learn(table, columns, keep, cases)
+    encoder, notes = sides.learn(table, columns, keep, cases)
     return Study(
         cases=cases,
         samples=samples,
         method=method,
-        class_terms=Terms(encoder.terms["location"].names, encoder.training.location, encoder),
-        verification_terms=Terms(encoder.terms["scale"].names, encoder.training.scale, encoder),
+        class_terms=Terms(encoder, "location"),
+        verification_terms=Terms(encoder, "scale"),
         known_probabilities=_known_probabilities(chances[0].select(keep), cases)
         if is_known
         else None,
         encoder=encoder,
+        notes=notes,
     )
 
 

@@ -79,7 +79,7 @@ def test_odd_names_context_and_small_integers():
     ("terms", "new", "message"),
     [
         ("site", {"site": ["z"]}, r"level\(s\) \['z'\]"),
-        ("C(k)", {"k": [9]}, "does not know the level"),
+        ("C(k)", {"k": [9]}, r"level\(s\) \[9\]"),
         ("x", {"z": [1]}, "no column 'x'"),
         ("x", {"x": ["1"]}, "must hold numbers"),
         ("x", {"x": [np.nan]}, "missing values"),

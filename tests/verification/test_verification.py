@@ -131,7 +131,7 @@ def test_units_directions_and_containers_change_nothing(method):
         1e6 - 1e3 * DATA.score,
         order=names,
         direction="decreasing",
-        covariates=np.c_[DATA.age * 1e-9, DATA.age],
+        covariates=np.c_[DATA.age * 1e-9],
         method=method,
     )
     assert figures(found) == approx(expected)

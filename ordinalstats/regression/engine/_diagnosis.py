@@ -1,12 +1,12 @@
 """Notes on what is doubtful about a cumulative-link fit."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ordinalstats._inputs import preview
 from ordinalstats._notes import Note
-from ordinalstats._typing import Array
 from ordinalstats.errors import FitWarning
 from ordinalstats.regression.engine._basis import Basis
 from ordinalstats.regression.engine._fit import LinkFit
@@ -29,8 +29,9 @@ def diagnose(
     ``columns`` has the nominal, location and scale names. ``advice`` is by the code of a note.
     """
     nominal, location, scale = columns
-    findings = _left_out(fit.basis, np.array([*nominal, *location], object))
-    findings += _left_out(fit.scale_basis, np.array(scale, object))
+    left_out = left_out_notes(fit.basis, [*nominal, *location])
+    left_out += left_out_notes(fit.scale_basis, scale)
+    findings = []
     cuts, slopes, scales = fit.predictors.split(fit.separating)
     names = np.array([*nominal, *location, *scale], object)
     if separating := dict.fromkeys(names[np.r_[cuts[:, 1:].any(axis=0), slopes, scales]]):
@@ -53,15 +54,17 @@ def diagnose(
             "errors."
         )
         findings.append(("not_converged", finding))
-    return [Note(code, text, FitWarning, python=advice.get(code, "")) for code, text in findings]
+    notes = [*left_out, *(Note(code, text, FitWarning) for code, text in findings)]
+    return [replace(note, python=advice.get(note.code, "")) for note in notes]
 
 
-def _left_out(basis: Basis, names: Array) -> list[tuple[str, str]]:
-    findings = []
+def left_out_notes(basis: Basis, columns: Sequence[str]) -> list[Note]:
+    """Name the columns that are constant, or that earlier ones determine."""
+    findings, names = [], np.array(columns, object)
     if basis.constant.any():
         finding = (
             f"The column(s) {preview(names[basis.constant])} are constant and were left out, with "
-            "coefficient 0. The thresholds serve as the intercept."
+            "coefficient 0. The model has an intercept of its own."
         )
         findings.append(("constant_columns", finding))
     if basis.collinear:
@@ -72,4 +75,4 @@ def _left_out(basis: Basis, names: Array) -> list[tuple[str, str]]:
             f"coefficient 0: {listed}."
         )
         findings.append(("collinear_columns", finding))
-    return findings
+    return [Note(code, text, FitWarning) for code, text in findings]

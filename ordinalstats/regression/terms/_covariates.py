@@ -1,19 +1,20 @@
 """Covariates, and the terms that two other models make of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from formulaic import Formula, SimpleFormula
-from formulaic.parser.types import Factor, Term
 
 from ordinalstats._inputs import Cases, Column, named_columns, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Mask
 from ordinalstats.errors import InputError
+from ordinalstats.regression.engine._diagnosis import left_out_notes
 from ordinalstats.regression.engine._predictors import Part
-from ordinalstats.regression.terms._data import Encoder, Table
-from ordinalstats.regression.terms._formula import needed_columns, parse_terms
+from ordinalstats.regression.terms._encoder import Encoder
+from ordinalstats.regression.terms._formula import Formula, parse_terms
+from ordinalstats.regression.terms._table import Table
 
 
 class Side(NamedTuple):
@@ -23,12 +24,11 @@ class Side(NamedTuple):
     text: str | None
     default: Sequence[str]
 
-    def formula(self) -> SimpleFormula:
-        """Read the text. Names of columns are never read as a formula, which is code."""
-        if self.text is not None:
-            return parse_terms(self.text, self.argument)
-        columns = [Term([Factor(name, eval_method="lookup")]) for name in self.default]
-        return Formula(["1", *columns])
+    def formula(self, columns: Container[str], context: Mapping[str, Any]) -> Formula:
+        """Read the text, or make a term of each column."""
+        if self.text is None:
+            return Formula.of_columns(self.default)
+        return parse_terms(self.text, self.argument, columns, context)
 
 
 def covariate_columns(covariates: Any, name: str = "covariates") -> dict[str, Any]:
@@ -54,22 +54,34 @@ def covariate_columns(covariates: Any, name: str = "covariates") -> dict[str, An
 class TwoSides:
     """Two right-hand sides on one table. An `Encoder` holds them as its location and scale."""
 
-    formulas: Mapping[Part, SimpleFormula]
+    formulas: Mapping[Part, Formula]
     names: list[str]  # Of the columns that either uses.
     context: Mapping[str, Any]
 
     @classmethod
     def read(cls, first: Side, second: Side, available: Any, context: Any) -> Self:
         """Read both, and find the columns that they need."""
-        formulas: dict[Part, SimpleFormula] = {"location": first.formula()}
-        formulas |= {"scale": second.formula(), "nominal": parse_terms(None, "")}
         context = context or {}
-        names = [x for side in formulas.values() for x in needed_columns(side, available, context)]
+        formulas: dict[Part, Formula] = {
+            "location": first.formula(available, context),
+            "scale": second.formula(available, context),
+            "nominal": Formula(),
+        }
+        names = [name for formula in formulas.values() for name in formula.columns]
         return cls(formulas, list(dict.fromkeys(names)), context)
 
-    def learn(self, table: Table, columns: Sequence[Column], keep: Mask, cases: Cases) -> Encoder:
-        """Learn the terms from the kept rows."""
-        encoder = Encoder.learn(self.formulas, table, columns, keep, cases, self.context)
-        if encoder.training.offset.any() or encoder.training.scale_offset.any():
+    def learn(
+        self, table: Table, columns: Sequence[Column], keep: Mask, cases: Cases
+    ) -> tuple[Encoder, list[Note]]:
+        """Learn the terms from the kept rows. The notes name the columns that add nothing."""
+        if any(f.is_offset for formula in self.formulas.values() for f in formula.factors):
             raise InputError("These terms cannot have an offset. Make it an ordinary term.")
-        return encoder
+        encoder = Encoder.learn(self.formulas, table, columns, keep, cases, self.context)
+        weights = np.ones(len(cases.codes)) if cases.weights is None else cases.weights
+        parts: tuple[Part, ...] = ("location", "scale")
+        notes = [
+            note
+            for part in parts
+            for note in left_out_notes(encoder.basis(part, weights), encoder.terms[part].names)
+        ]
+        return encoder, list(dict.fromkeys(notes))

@@ -9,7 +9,7 @@ from ordinalstats._inputs import Column, factorize, preview
 from ordinalstats._typing import Indices
 from ordinalstats.errors import InputError
 
-MAX_LEVELS = 1000
+MAX_COLUMNS = 1000  # Of the matrix of one right-hand side.
 
 
 class Levels(NamedTuple):
@@ -24,25 +24,33 @@ class Levels(NamedTuple):
         places = {level: k for k, level in enumerate(self.seen)}
         if unknown := [level for level in found if level not in places]:
             raise InputError(
-                f"Column {column.name!r} has the level(s) {preview(unknown)}, but the model was "
+                f"{column.name!r} has the level(s) {preview(unknown)}, but the model was "
                 f"fitted on cases of {preview(self.seen)} alone, and cannot predict for others. "
                 "Merge rare levels before fitting."
             )
         return np.array([places[level] for level in found], np.intp)[codes]
 
 
-def find_levels(column: Column, dtype: Any) -> Levels | None:
-    """Take declared categories in their own order, and other text sorted; None for numbers."""
-    is_declared = column.ordered or str(dtype) == "category"
-    if not (is_declared or _has_text(column)):
+def find_levels(column: Column, dtype: Any, *, is_factor: bool = False) -> Levels | None:
+    """Take declared categories in their own order, and other values sorted.
+
+    Numbers have no levels, unless they are said to be a factor.
+    """
+    is_declared, has_text = column.ordered or str(dtype) == "category", _has_text(column)
+    if not (is_declared or has_text or is_factor):
         return None
     found = set(factorize(column)[0])
-    if len(found) > MAX_LEVELS:
+    if len(found) > MAX_COLUMNS + 1:
         raise InputError(
-            f"Column {column.name!r} has {len(found)} levels, such as {preview(found, 3)}; the "
-            f"limit is {MAX_LEVELS}. Is it an identifier, or numbers stored as text?"
+            f"{column.name!r} has {len(found)} levels, such as {preview(found, 3)}, and the limit "
+            f"is {MAX_COLUMNS} columns in a model. Is it an identifier, or numbers stored as text?"
         )
-    listed = column.categories if is_declared and column.categories else sorted(found, key=str)
+    if len(set(map(str, found))) < len(found):
+        raise InputError(
+            f"{column.name!r} has levels that read alike, as 1 and '1' do. Give them one type."
+        )
+    listed = column.categories if is_declared else None
+    listed = listed or tuple(sorted(found, key=str) if has_text else sorted(found))
     return Levels(
         tuple(x for x in listed if x in found), tuple(x for x in listed if x not in found)
     )

@@ -1,16 +1,15 @@
 """The markers and covariates combined by ordinal logistic regression."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ordinalstats import regression
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
+from ordinalstats.regression._api import fit_columns
 from ordinalstats.report._attempt import attempt, noting
 from ordinalstats.report._study import Study
 
@@ -134,49 +133,38 @@ def _by_position(values: Any) -> pd.Series:
 def _regress(
     study: Study, X: pd.DataFrame, y: pd.Series, design: dict[str, Any], notes: list[Note]
 ) -> tuple[list[dict[str, Any]], dict[str, float], list[str] | None]:
-    """Fit under names of our own, since a formula is code and a file's names must never be."""
-    names = {f"predictor_{j}_": name for j, name in enumerate(X)}
-
-    def named(text: str) -> str:
-        return re.sub(r"predictor_\d+_", lambda match: names.get(match[0], match[0]), text)
-
-    table = X.set_axis(list(names), axis=1).assign(label=y, **design)
-    options: dict[str, Any] = {"order": list(study.order), **{key: key for key in design}}
-    own: list[Note] = []
-    try:
-        fit = noting(partial(regression.fit, f"label ~ {' + '.join(names)}", table, **options), own)
-    except InputError as error:
-        raise InputError(named(str(error))) from None
+    """Return the coefficients, each column's p-value, and the columns with unequal odds ratios."""
+    fit = noting(partial(fit_columns, y, X, order=list(study.order), **design), notes)
     ratios = attempt(
         "The odds ratios' intervals are",
         partial(fit.odds_ratios, 1 - study.choices.confidence_level),
-        own,
+        notes,
     )
-    tests = attempt("The tests of the predictors are", fit.term_tests, own)
+    tests = attempt("The tests of the predictors are", fit.term_tests, notes)
     equality = attempt("", fit.proportional_odds_test, []) if len(study.order) > 2 else None
-    notes += [replace(note, finding=named(note.finding)) for note in own]
     rows = []
-    for key, name in names.items():
-        for term in [term for term in fit.params.index if term.startswith(key)] or [key]:
-            coefficient, level = fit.params.get(term, np.nan), term.removeprefix(key)[3:-1]
-            limits = ratios.loc[term] if ratios is not None and term in ratios.index else {}
-            # Under separation a coefficient has no error, and its size is an accident.
-            ratio = float(np.exp(coefficient)) if np.isfinite(fit.bse.get(term, np.nan)) else None
-            is_graded = name in study.data.markers and study.data.sample(name).scale.categorical
-            rows.append(
-                {
-                    "marker": name,
-                    "coefficient": coefficient,
-                    "standard_error": fit.bse.get(term, np.nan),
-                    "per": "level" if is_graded or level else "unit",
-                    "level": level or None,
-                    "reference_level": fit.reference_levels.get(key),
-                    "odds_ratio": ratio,
-                    "low": limits.get("low"),
-                    "high": limits.get("high"),
-                }
-            )
-    pvalues = {} if tests is None else {names[str(k)]: p for k, p in tests["pvalue"].items()}
+    for column in fit._encoder.terms["location"].columns:
+        term, (factor,), (level,) = column.name, column.term, column.levels
+        (name,), coefficient = factor.columns, fit.params.get(term, np.nan)
+        limits = ratios.loc[term] if ratios is not None and term in ratios.index else {}
+        # Under separation a coefficient has no error, and its size is an accident.
+        ratio = float(np.exp(coefficient)) if np.isfinite(fit.bse.get(term, np.nan)) else None
+        is_graded = name in study.data.markers and study.data.sample(name).scale.categorical
+        rows.append(
+            {
+                "marker": name,
+                "coefficient": coefficient,
+                "standard_error": fit.bse.get(term, np.nan),
+                "per": "level" if is_graded or level is not None else "unit",
+                "level": None if level is None else str(level),
+                "reference_level": fit._encoder.terms["location"].factors[factor].reference,
+                "odds_ratio": ratio,
+                "low": limits.get("low"),
+                "high": limits.get("high"),
+            }
+        )
+    names = dict(zip([term.name for term in fit._encoder.whole_terms], X, strict=True))
+    pvalues = {} if tests is None else {names[k]: p for k, p in tests["pvalue"].items()}
     if equality is None or (by_term := equality.to_frame()["pvalue"].dropna()).empty:
         return rows, pvalues, None
-    return rows, pvalues, [named(str(k)) for k, p in by_term.items() if p < 0.05 / len(by_term)]
+    return rows, pvalues, [names[k] for k, p in by_term.items() if p < 0.05 / len(by_term)]

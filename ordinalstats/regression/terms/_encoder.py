@@ -1,0 +1,218 @@
+"""From a table to a model's predictors: for the training rows, and then in the same way for new."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ordinalstats import _display
+from ordinalstats._inputs import Cases, Column, preview
+from ordinalstats._typing import Floats, Mask
+from ordinalstats.errors import InputError
+from ordinalstats.inference._api import probe_terms
+from ordinalstats.regression.engine._basis import Basis, whiten
+from ordinalstats.regression.engine._predictors import PARTS, Part, Predictors
+from ordinalstats.regression.hypotheses._terms import Term
+from ordinalstats.regression.terms._expression import Factor
+from ordinalstats.regression.terms._formula import Formula
+from ordinalstats.regression.terms._table import Table, kind_of, typed_like
+from ordinalstats.regression.terms._terms import ModelColumn, Terms
+
+_FAR = 20  # Standard deviations from 0.
+_MOST_ROUNDING = 1e-3  # Of what a column adds to the others.
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """What a model learnt of its predictors."""
+
+    terms: dict[Part, Terms]
+    frame: pd.DataFrame  # The columns that the formulas use, for the training rows.
+    training: Predictors
+
+    @classmethod
+    def learn(
+        cls,
+        formulas: Mapping[Part, Formula],
+        table: Table,
+        columns: Sequence[Column],
+        keep: Mask,
+        cases: Cases,
+        context: Mapping[str, Any],
+    ) -> Self:
+        """Learn it from the kept rows of the columns."""
+        typed = {column.name: table.typed(column.select(keep)) for column in columns}
+        frame = pd.DataFrame(typed, index=pd.RangeIndex(keep.sum()))
+        if any(factor.is_offset for factor in formulas["nominal"].factors):
+            raise InputError("An offset is the same at all thresholds. Put it in the formula.")
+        labels = _labels([f for each in formulas.values() for f in each.factors], cases.order)
+        learnt = {
+            part: Terms.learn(
+                formulas[part],
+                labels,
+                frame,
+                cases.counts,
+                context,
+                formulas["nominal"].terms if part == "location" else (),
+            )
+            for part in PARTS
+        }
+        terms = {part: found[0] for part, found in learnt.items()}
+        return cls(terms, frame, _predictors({part: x[1:] for part, x in learnt.items()}))
+
+    @property
+    def names(self) -> list[str]:
+        """Return the names of the columns that the formulas use."""
+        return list(self.frame)
+
+    @property
+    def whole_terms(self) -> list[Term]:
+        """Return the terms of the formula, and then the nominal and the scale ones."""
+        parts: tuple[Part, ...] = ("location", "nominal", "scale")
+        return [
+            Term(self.terms[part].name_of(term), part, frozenset(term), places)
+            for part in parts
+            for term, places in self.terms[part].places.items()
+        ]
+
+    @property
+    def empty_levels(self) -> dict[str, tuple[Hashable, ...]]:
+        """Return each factor's declared levels that no training row has."""
+        factors = [each for terms in self.terms.values() for each in terms.factors.values()]
+        return {each.subject: each.levels.empty for each in factors if each.levels}
+
+    def is_factor(self, name: str) -> bool:
+        """Tell whether each value of a column is a level, as in C(centre) but not C(age > 50)."""
+        return kind_of(self.frame[name]) == "text" or any(
+            name in terms.factor_columns and self.frame[name].nunique() <= len(terms.names) + 1
+            for terms in self.terms.values()
+        )
+
+    def absent_levels(self, rows: Mask) -> str:
+        """Name the levels of factors that these training rows lack."""
+        absent = [
+            f"{name} = {level}"
+            for name in filter(self.is_factor, self.names)
+            for level in self.frame[name][~self.frame[name].isin(self.frame[name][rows])].unique()
+        ]
+        return f"the level(s) {preview(absent)}" if absent else ""
+
+    def probes(self, shares: Floats) -> dict[str, Floats]:
+        """Return for each column the terms by which a model's fit to it is checked."""
+        return {
+            name: probe_terms(
+                column.factorize(sort=True)[0], shares, is_factor=self.is_factor(name)
+            )
+            for name, column in self.frame.items()
+        }
+
+    def encode(self, table: Table, rows: Mask) -> Predictors:
+        """Transform some complete new rows as the training rows were."""
+        typed = {
+            name: typed_like(table.column(name).select(rows), training)
+            for name, training in self.frame.items()
+        }
+        frame = pd.DataFrame(typed, index=pd.RangeIndex(rows.sum()))
+        found = self._apply(frame)
+        if not self._is_by_row(frame, found):
+            raise InputError(
+                "A term depends on the other rows, as I(x - x.mean()) does, so new rows would be "
+                "transformed differently. Refit with center(x) or scale(x), which remember the "
+                "training rows, or compute the column beforehand."
+            )
+        return found
+
+    def learnt_alike(self, other: "Encoder") -> bool:
+        """Tell whether two fits of one formula have the same knots, means and reference levels."""
+        if any(self.terms[part].columns != other.terms[part].columns for part in PARTS):
+            return False
+        try:
+            return self._is_by_row(other.frame, other.training)
+        except InputError:  # Such as rows beyond the other's outer knots.
+            return False
+
+    def basis(self, part: Part, weights: Floats) -> Basis:
+        """Return well-conditioned coordinates for one part, in the training rows with weight."""
+        rows = weights > 0
+        basis = whiten(getattr(self.training, part)[rows], weights[rows] / weights.sum())
+        self.require_precision(basis, part)
+        return basis
+
+    def require_precision(self, basis: Basis, *parts: Part) -> None:
+        """Refuse a column that is lost to rounding, as ``time:dose`` is if time is near 1.7e9.
+
+        The basis is that of the parts' matrices, side by side, in all or some training rows.
+        """
+        columns = [
+            (self.terms[part], column) for part in parts for column in self.terms[part].columns
+        ]
+        sizes = np.abs(basis.center) + basis.deviations
+        rounding = np.finfo(float).eps * sizes @ np.abs(basis.to_coef)
+        blurred = np.flatnonzero(basis.kept)[rounding > _MOST_ROUNDING]
+        suspects = {j: [j] for j in blurred.tolist()}
+        for j, earlier in basis.collinear.items():
+            # Plain columns are often collinear for good, as a start, an end and a duration are.
+            suspects[j] = [k for k in (j, *earlier) if not columns[k][1].is_plain]
+        for j, involved in sorted(suspects.items()):
+            if far := {x: 0 for k in involved for x in self._far_from_zero(*columns[k])}:
+                raise InputError(
+                    f"The term {columns[j][1].name} cannot be told from the others, as the values "
+                    f"of {preview(far)} differ too little for their distance from 0. Subtract a "
+                    'typical value first, as in "center(time) * dose" or "I(center(time)**2)", or '
+                    "leave the term out if the others do determine it."
+                )
+
+    def _far_from_zero(self, terms: Terms, column: ModelColumn) -> Iterator[str]:
+        """Yield the variables of a column that enter it far from 0."""
+        for learnt in (terms.factors[factor] for factor in column.term):
+            names = learnt.factor.columns
+            if learnt.levels:
+                continue
+            if _is_far(learnt.values(self.frame)):
+                yield from names
+            elif len(names) > 1 and not learnt.states:  # Such as I(time * dose).
+                numbers = [name for name in names if kind_of(self.frame[name]) == "numbers"]
+                yield from (name for name in numbers if _is_far(self.frame[name].to_numpy(float)))
+
+    def _apply(self, frame: pd.DataFrame) -> Predictors:
+        return _predictors({part: terms.apply(frame) for part, terms in self.terms.items()})
+
+    def _is_by_row(self, frame: pd.DataFrame, alone: Predictors) -> bool:
+        """Tell whether new and training rows, taken together, are transformed as they are apart."""
+        if all(factor.is_column for terms in self.terms.values() for factor in terms.factors):
+            return True
+        together = self._apply(pd.concat([self.frame, frame], ignore_index=True))
+        for each in fields(alone):
+            apart = np.concatenate([getattr(x, each.name) for x in (self.training, alone)])
+            if (np.abs(getattr(together, each.name) - apart) > 1e-9 * np.abs(apart).max(0)).any():
+                return False
+        return True
+
+
+def _is_far(values: Floats) -> bool:
+    spread = values.std(axis=0)
+    return bool(((np.abs(values.mean(axis=0)) > _FAR * spread) & (spread > 0)).any())
+
+
+def _labels(factors: Sequence[Factor], order: Sequence[Hashable]) -> dict[Factor, str]:
+    """Name the factors, with backticks around a column that would read as another parameter."""
+    taken = {f"{a}|{b}" for a, b in pairwise(_display.class_names(order))}
+    taken |= {factor.text for factor in factors if not factor.is_column}
+    stems = [*taken, "scale", "nominal", "sd", *(factor.text for factor in factors)]
+    starts = tuple(stem + sign for stem in stems for sign in ":[")
+    labels: dict[Factor, str] = {}
+    for factor in factors:
+        is_ambiguous = factor.text in taken or factor.text.startswith(starts)
+        labels.setdefault(factor, factor.source if is_ambiguous else factor.text)
+    return labels
+
+
+def _predictors(parts: Mapping[Part, Sequence[Any]]) -> Predictors:
+    (location, offset), (scale, scale_offset) = parts["location"], parts["scale"]
+    nominal = parts["nominal"][0]
+    return Predictors(
+        nominal=nominal, location=location, scale=scale, offset=offset, scale_offset=scale_offset
+    )

@@ -1,0 +1,116 @@
+"""A user's table, and its columns in the types that they were given."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ordinalstats._inputs import (
+    Column,
+    as_column,
+    as_floats,
+    complete_rows,
+    named_columns,
+    preview,
+    require_aligned,
+)
+from ordinalstats._typing import Floats, Mask
+from ordinalstats.errors import InputError
+from ordinalstats.regression.terms._levels import Levels
+
+
+class Table:
+    """A data frame of any library, or a mapping of columns."""
+
+    def __init__(self, data: Any, name: str) -> None:
+        self.name, self._given = name, named_columns(data, name)
+        self.index = data.index if isinstance(data, pd.DataFrame) else None
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self._keys(name))
+
+    def __getitem__(self, name: Hashable) -> Any:
+        """Return one column as it was given, or say that it is not there."""
+        if len(keys := self._keys(name)) != 1:
+            raise InputError(
+                f"{self.name} has no column {name!r}; it has {preview(self._given)}. In a formula, "
+                "a name with spaces or signs goes between backticks."
+            )
+        return self._given[keys[0]]
+
+    def column(self, name: Hashable) -> Column:
+        """Read one column."""
+        return as_column(self[name], str(name))
+
+    def complete_rows(self, names: Sequence[Hashable]) -> Mask:
+        """Mark the rows that have a value in each of these columns, refusing if none has."""
+        if not (columns := [self.column(name) for name in names]):
+            return np.ones(len(self.row_labels), dtype=bool)
+        require_aligned(columns)
+        return complete_rows(columns, "omit")
+
+    def typed(self, column: Column) -> pd.Series:
+        """Return a complete column as flags, numbers, dates, text or categories, as it came."""
+        if column.ordered or str(getattr(self[column.name], "dtype", "")) == "category":
+            categories = pd.Index(column.categories, tupleize_cols=False)
+            return pd.Series(pd.Categorical.from_codes(column.values, categories, column.ordered))
+        return _plain(column)
+
+    @property
+    def row_labels(self) -> pd.Index:
+        """Return the pandas index, or else the rows' numbers."""
+        if self.index is not None:
+            return self.index
+        if not self._given:
+            raise InputError(f"{self.name} has no columns.")
+        first = self.column(next(iter(self._given)))
+        return pd.RangeIndex(len(first)) if first.index is None else first.index
+
+    def _keys(self, name: object) -> list[Hashable]:
+        """Find a name, also by its text: a formula cannot write the number 1 otherwise."""
+        if isinstance(name, Hashable) and name in self._given:
+            return [name]
+        return [key for key in self._given if str(key) == str(name)]
+
+
+def typed_like(column: Column, training: pd.Series) -> pd.Series:
+    """Return a complete column of new rows in the type that the training rows had."""
+    if training.dtype == "category":
+        codes = Levels(tuple(training.cat.categories.tolist())).positions(column)
+        return pd.Series(pd.Categorical.from_codes(codes, dtype=training.dtype))
+    values = _plain(column)
+    if kind_of(values) != kind_of(training):
+        raise InputError(
+            f"Column {column.name!r} must hold {kind_of(training)}, as it did when the model was "
+            f"fitted, but has {preview(values, 3)}."
+        )
+    if kind_of(values) != "numbers":
+        return values
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = pd.Series(values.to_numpy().astype(training.dtype))
+    return converted if training.dtype.kind == "f" or (converted == values).all() else values
+
+
+def with_gaps(figures: Floats, complete: Mask) -> Floats:
+    """Put the figures of the complete rows in their places, with NaN for the other rows."""
+    found = np.full((len(complete), *figures.shape[1:]), np.nan)
+    found[complete] = figures
+    return found
+
+
+def kind_of(values: pd.Series) -> str:
+    """Say whether a column holds "numbers" (flags included), "dates", "durations" or "text"."""
+    kinds = {"M": "dates", "m": "durations", **dict.fromkeys("biuf", "numbers")}
+    return kinds.get(values.dtype.kind, "text")
+
+
+def _plain(column: Column) -> pd.Series:
+    values = pd.Series(column.decoded(), copy=True).infer_objects()
+    if values.dtype.kind in "iu" and values.dtype != np.uint64:
+        return values.astype(np.int64)
+    if values.dtype.kind in "biufMm" or any(isinstance(value, str) for value in values):
+        return values
+    if pd.api.types.infer_dtype(values) in ("date", "datetime"):
+        return pd.to_datetime(values)
+    return pd.Series(as_floats(f"Column {column.name!r}", values.to_numpy()))
