@@ -5,16 +5,18 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 from scipy import special
 
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import Sample, preview
 from ordinalstats._notes import Note
+from ordinalstats._typing import Floats
 from ordinalstats.covariates._model import Model
 from ordinalstats.covariates._terms import ClassTerms
 from ordinalstats.covariates._volumes import Volumes
-from ordinalstats.errors import DegenerateDataWarning, FitWarning
+from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, FitWarning
 from ordinalstats.inference._api import lack_of_fit, misfits
 from ordinalstats.trinormal._api import LARGEST_POWER, leak_note
 
-_FEW_VALUES = 10
+_FEW_VALUES, _PILE = 10, 5  # Distinct values; and the cases that make a pile on one of them.
+_MOST_SHARED, _MOST_AT_LIMIT, _MANY_AT_LIMIT = 0.25, 0.1, 0.03  # Shares of the cases.
 _MOST_SKEWNESS, _MOST_KURTOSIS = 1.0, 2.0
 
 
@@ -39,7 +41,6 @@ def diagnose(
     sizes = volumes.by_class.effective_cases.tolist()
     tails = _heavy_tails(model, order, sizes) if is_normal else None
     return [
-        _coarse_marker(model),
         _power_at_limit(model),
         _skewed(model, order, sizes, is_normal) or tails,
         _leak(model, is_normal),
@@ -99,18 +100,32 @@ def _heavy_tails(model: Model, order: Sequence[Hashable], sizes: Sequence[float]
     return None
 
 
-def _coarse_marker(model: Model) -> Note | None:
-    levels = np.unique(model.keys, return_inverse=True)[1]
-    if (shares := np.bincount(levels, model.shares)).max() < 0.25 and len(shares) >= _FEW_VALUES:
+def require_measurement(sample: Sample, shares: Floats) -> Note | None:
+    """Refuse a rating, or a marker that piles up at a limit, as no covariate can shift those.
+
+    Return a note on a pile that is too small to refuse.
+    """
+    values, levels = np.unique(sample.keys, return_inverse=True)
+    masses = np.bincount(levels, shares) * (np.bincount(levels, sample.cases.counts) >= _PILE)
+    end = max(0, -1, key=lambda place: masses[place])
+    pile = f"{masses[end]:.0%} of the cases have the marker's most extreme value"
+    if masses.any() and (len(values) < _FEW_VALUES or masses.max() >= _MOST_SHARED):
+        seen = f"The marker has {len(values)} distinct values, one in {masses.max():.0%} of cases"
+    elif masses[end] >= _MOST_AT_LIMIT:
+        seen = pile
+    elif masses[end] >= _MANY_AT_LIMIT:
+        finding = f"{pile}. Where the covariates put many cases there, the model is only rough."
+        return Note("coarse_marker", finding, FitWarning)
+    else:
         return None
-    return Note(
+    raise Note(
         "coarse_marker",
-        f"The marker has {len(shares)} distinct values, and {shares.max():.0%} of the cases share "
-        "one. The model shifts it as a measurement, which ratings and values at a limit of "
-        "detection are not.",
-        FitWarning,
-        python="For such markers use ordinalstats.subgroups, on bands of the covariate.",
-    )
+        f"{seen}. The model would shift it with the covariates as a measurement, which gives a "
+        "wrong VUS for a rating and at a limit of detection.",
+        python="Use ordinalstats.subgroups, on levels or bands of the covariate.",
+        analyse="Use subgroups, on levels or bands of the covariate.",
+        command_line="Use --by, on levels or bands of the covariate.",
+    ).as_exception(DegenerateDataError)
 
 
 def _power_at_limit(model: Model) -> Note | None:

@@ -18,7 +18,7 @@ from ordinalstats._inputs import (
 )
 from ordinalstats._notes import announce
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order
-from ordinalstats.covariates._diagnosis import check, diagnose
+from ordinalstats.covariates._diagnosis import check, diagnose, require_measurement
 from ordinalstats.covariates._docstrings import shared_docs
 from ordinalstats.covariates._model import Model
 from ordinalstats.covariates._regression import ClassRegression, NoMaximumError
@@ -98,15 +98,17 @@ def fit(
     ------
     %(sample_errors)s
     DegenerateDataError
-        If a class has too few cases for some term, as when it has fewer than two at a level, or if
-        its standard deviation cannot be fitted.
+        If a class has too few cases for some term, as when it has fewer than two at a level; if
+        its standard deviation cannot be fitted; or if the marker is a rating, or has a tenth of
+        its cases at a limit of detection.
     %(input_error)s
 
     Warns
     -----
     FitWarning
-        If the mean or the standard deviation does not fit, the marker has few distinct values or
-        many ties, or its residuals are too skewed or heavy-tailed for the method.
+        If the mean or the standard deviation does not fit, a term adds nothing to the others, some
+        cases are at a limit of detection, or the residuals are too skewed or heavy-tailed for the
+        method.
     DegenerateDataWarning
         If the Box-Cox power is at the end of its range, or the model puts part of a class where no
         transformed score can lie.
@@ -189,6 +191,7 @@ def fit(
     encoder, left_out = sides.learn(table, columns, keep, cases)
     class_terms = ClassTerms.learn(encoder, list(given), cases, shares)
     model = _fit_model(sample, class_terms, box_cox, shift, is_estimated)
+    pile = require_measurement(sample, shares) if encoder.names else None
     sizes = [design.effective_size(shares * (cases.codes == k)) for k in range(len(cases.order))]
     obstacle, is_normal = by_class.obstacle(cases.order), method == "normal"
     volumes = Volumes(model, is_normal, design.with_sizes(np.array(sizes)), by_class, obstacle)
@@ -198,6 +201,7 @@ def fit(
     notes = [
         cases.unverified_note(),
         *left_out,
+        pile,
         obstacle or by_class.caution(cases.order),
         *diagnose(volumes, cases.order, checks),
         reversal_hint(typical, by_class.effective_units, direction),

@@ -1,8 +1,6 @@
 """Predicted probabilities and odds ratios of an ordinal regression."""
 
-import re
 from collections.abc import Mapping
-from functools import partial
 from textwrap import fill
 from typing import Any, Literal
 
@@ -192,21 +190,8 @@ def odds_ratios(
     table = model.odds_ratios(1 - level, method=method)
     if table.empty:
         raise InputError("The model has no effects, and so no odds ratios to draw.")
-    named = table.set_axis([_in_words(name, model.reference_levels) for name in table.index])
+    named = table.set_axis([model._parameters.in_words[name] for name in table.index])
     axes = forest(named, reference=1, log=True, ax=ax)
     interval = f"{_display.percent(level)} confidence interval"
     axes.set_xlabel(f"Odds ratio for a higher class{model._odds_hold} ({interval})")
     return axes
-
-
-def _in_words(name: str, reference_levels: Mapping[str, Any]) -> str:
-    """Write a level of a factor as ``arm (drug vs placebo)``."""
-    for factor, reference in reference_levels.items():
-        column = re.sub(r"^C\(`?([^,()`]+)`?(,.*)?\)$", r"\1", factor)
-        pattern = rf"(?:^|(?<=[: ])){re.escape(factor)}\[T\.(.*?)\](?=:|$)"
-        name = re.sub(pattern, partial(_around, f"{column} (", f" vs {reference})"), name)
-    return name
-
-
-def _around(before: str, after: str, match: re.Match[str]) -> str:
-    return before + match[1] + after

@@ -1,6 +1,6 @@
 """A fit's estimated parameters by name, in the order in which users see them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -42,7 +42,7 @@ class Parameters:
         cuts, slopes, scales = fit.predictors.split(np.arange(len(fit.parameters)))
         thresholds = [f"{a}|{b}" for a, b in pairwise(_display.class_names(fit.cases.order))]
         own = {part: [(c.name, c.in_words) for c in terms[part].columns] for part in terms}
-        by_kind = {
+        by_kind: dict[str, tuple[Indices, Sequence[Sequence[str]]]] = {
             "location": (slopes, own["location"]),
             "threshold": (cuts[:, 0], [(cut, cut) for cut in thresholds]),
             "nominal": (

@@ -133,7 +133,7 @@ def require_estimable(fit: LinkFit, predictors: Predictors, labels: Iterable[obj
     """Refuse rows whose prediction would depend on a column that had to be left out."""
     both = np.hstack([predictors.nominal, predictors.location])
     unlike = np.hstack([fit.basis.is_unlike(both), fit.scale_basis.is_unlike(predictors.scale)])
-    if rows := list(compress(labels, unlike.any(axis=1))):
+    if rows := list(compress(labels, np.asarray(unlike.any(axis=1)))):
         raise InputError(
             f"The model cannot predict for {len(rows)} row(s), "
             f"{preview(rows, 5)}. They depend on a column that was constant or collinear in the "

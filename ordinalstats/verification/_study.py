@@ -100,10 +100,12 @@ def read_study(
         raise InputError(f'method="{method}"{known} has no use for {preview(names)}.')
     own = list(map(str, markers))
     if taken := [name for name in given if name in own]:
-        raise InputError(
-            f"covariates has the column(s) {preview(taken)}, the name of a marker in the models. "
-            "Markers are terms already: leave it out, or rename it."
-        )
+        if class_terms is not None or verification_terms is not None:
+            raise InputError(
+                f"covariates has the column(s) {preview(taken)}, which is what the formulas call "
+                "a marker. Markers are terms already: leave it out, or rename it."
+            )
+        own = [f"{name} (marker)" if name in taken else name for name in own]
     default = [*own, *given]
     by_verification = Side(
         "verification_terms", verification_terms, default if uses_verification else []

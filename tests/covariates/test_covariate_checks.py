@@ -97,3 +97,18 @@ def test_cutpoints_at_a_small_level_have_about_students_interval():
     _, low, high = found.cutpoint_intervals(["small"], n_resamples=399, rng=0).iloc[0]
     variances = [marker[(y == k) & (site == "small")].var(ddof=1) / 4 for k in (0, 1)]
     assert high - low > 2 * 2.45 * np.sqrt(sum(variances)) / 2  # With 6 degrees of freedom.
+
+
+@pytest.mark.parametrize(
+    "coarsen",
+    [np.sign, lambda x: x.round().clip(-1, 3), lambda x: x.clip(-0.3), lambda x: x.clip(None, 2.3)],
+)
+def test_a_marker_that_no_covariate_can_shift_is_refused(coarsen):
+    rng, y = np.random.default_rng(0), np.arange(300) % 3
+    age = rng.normal(size=300)
+    marker = rng.normal(y + 0.7 * age)
+    with pytest.raises(DegenerateDataError, match="subgroups"):
+        covariates.fit(y, coarsen(marker), age)
+    with pytest.warns(FitWarning, match="5% of the cases have the marker's most"):
+        covariates.fit(y, marker.clip(np.sort(marker)[14]), age)
+    assert covariates.fit(y, (3 * marker).round(), age).notes == ()

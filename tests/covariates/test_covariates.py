@@ -235,7 +235,7 @@ def test_extrapolation_is_warned_of():
 
 
 def test_doubtful_markers_are_named():
-    with pytest.warns(FitWarning, match="distinct values"):
+    with pytest.raises(DegenerateDataError, match="distinct values"):
         fit(DATA.assign(x=DATA.x.clip(14)))
     with pytest.warns(FitWarning, match="skewness"):
         fit(DATA.assign(x=np.exp(DATA.x / 2)), method="normal")

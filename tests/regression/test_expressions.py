@@ -104,6 +104,15 @@ def test_unused_columns_never_matter():
     assert np.array_equal(matrix(terms, crowded), matrix(terms))
 
 
+@quiet
+def test_a_covariate_may_have_the_name_that_formulas_give_the_marker():
+    first, second = (
+        ost.verification.fit(DATA.y.mask(DATA.c), DATA.x, covariates={name: DATA.z}).estimate
+        for name in ("score", "z")
+    )
+    assert first == second
+
+
 def test_a_name_that_reads_as_another_parameter_gets_backticks():
     data = DATA.assign(**{"x:z": DATA.k, "np.log(z)": DATA.a, "0|1": DATA.b, "µg": DATA.c})
     model = fit("y ~ `x:z` + x:z + `np.log(z)` + np.log(z) + `0|1` + I(µg)", data)

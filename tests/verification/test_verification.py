@@ -296,7 +296,7 @@ def test_vus_points_here():
             DegenerateDataError,
             r"x0 = b",
         ),
-        ({"covariates": DATA[["score"]]}, InputError, "name of a marker"),
+        ({"covariates": DATA[["score"]], "class_terms": "score"}, InputError, "call a marker"),
         ({"covariates": DATA.age[1:]}, InputError, "239"),
         ({"method": "weighting", "class_terms": "age"}, InputError, "no use for"),
         ({"method": "mean-score", "verification_probability": DATA.chance}, InputError, "no use"),

@@ -106,7 +106,7 @@ def read_expression(source: str, columns: Container[str], context: Mapping[str, 
 
     aliased = f"({QUOTED.sub(alias, source)})"
     try:
-        tree = ast.parse(aliased, mode="eval").body
+        tree: Any = ast.parse(aliased, mode="eval").body
     except (SyntaxError, ValueError) as error:
         raise InputError(
             f"The term {source} cannot be read: {error.args[0]}. A name with spaces or signs goes "
@@ -114,8 +114,8 @@ def read_expression(source: str, columns: Container[str], context: Mapping[str, 
         ) from None
     _refuse_misreadings(tree, source)
     finder = _ColumnFinder(tree, aliased, quoted, columns, context)
-    is_offset = _called(tree) == "offset" and len(tree.args) == 1  # type: ignore[attr-defined]
-    code = ast.unparse(finder.visit(deepcopy(tree.args[0] if is_offset else tree)))  # type: ignore[attr-defined]
+    is_offset = _called(tree) == "offset" and len(tree.args) == 1
+    code = ast.unparse(finder.visit(deepcopy(tree.args[0] if is_offset else tree)))
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             node.id = f"`{quoted[node.id]}`" if node.id in quoted else finder.written(node)
@@ -212,16 +212,24 @@ def _refuse_misreadings(tree: ast.AST, source: str) -> None:
                 f'In {source}, "^" is no power, as this is Python. Write "**" for a power, or "!=" '
                 "for one flag without the other."
             )
-        for side in [node.left, *node.comparators] if isinstance(node, ast.Compare) else ():
-            is_logic = isinstance(getattr(side, "op", None), ast.BitAnd | ast.BitOr)
-            is_bare = (
-                side.col_offset == node.col_offset or side.end_col_offset == node.end_col_offset
-            )  # type: ignore[attr-defined]
-            if is_logic and (is_bare or len(node.comparators) > 1):  # type: ignore[attr-defined]
-                raise InputError(
-                    f'In {source}, Python would apply "&" or "|" before the comparison. Put each '
-                    'comparison in brackets, as in "I((age > 50) & smoker)".'
-                )
+        if isinstance(node, ast.Compare) and _has_bare_logic(node):
+            raise InputError(
+                f'In {source}, Python would apply "&" or "|" before the comparison. Put each '
+                'comparison in brackets, as in "I((age > 50) & smoker)".'
+            )
+
+
+def _has_bare_logic(comparison: ast.Compare) -> bool:
+    """Tell whether a side is "a & b" or "a | b" without brackets, which its position shows."""
+    return any(
+        isinstance(getattr(side, "op", None), ast.BitAnd | ast.BitOr)
+        and (
+            len(comparison.comparators) > 1
+            or side.col_offset == comparison.col_offset
+            or side.end_col_offset == comparison.end_col_offset
+        )
+        for side in [comparison.left, *comparison.comparators]
+    )
 
 
 def _called(node: ast.AST) -> str:
