@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from formulaic import FactorValues
 from formulaic.transforms.contrasts import Contrasts, CustomContrasts, TreatmentContrasts
 from formulaic.utils.cast import as_columns
 
-from ordinalstats._inputs import Column, as_column, factorize, preview
+from ordinalstats._inputs import Column, as_column, preview
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
 from ordinalstats.regression.terms._expression import Categories, Factor
@@ -34,6 +35,10 @@ class _Result:
     suffixes: tuple[str, ...] = ()  # Of the columns of numbers.
     categories: Categories | None = None
     spans_intercept: bool = False
+
+    @cached_property
+    def column(self) -> Column:
+        return as_column(self.values, self.values.name)
 
     def take(self, rows: Indices) -> Self:
         values = self.values.take(rows, axis=0)
@@ -77,7 +82,7 @@ class LearntFactor:
         levels = contrasts = None
         spans_intercept = result.spans_intercept
         if result.categories:
-            levels = _levels(as_column(result.values, factor.text), result)
+            levels = _levels(result)
             contrasts = _contrasts(result.categories.contrasts)
             # A lone level keeps its column, which is then named as a constant one.
             spans_intercept = result.categories.spans_intercept and len(levels.seen) > 1
@@ -132,7 +137,7 @@ class LearntFactor:
         if (self.levels is None) != (result.categories is None) or result.suffixes != self.suffixes:
             raise InputError(f"The term {self.label} gives other columns than it was fitted with.")
         if self.levels:
-            return self.levels.positions(as_column(result.values, self.factor.text))
+            return self.levels.positions(result.column)
         return result.values
 
     def _contrast_matrix(self, is_reduced: bool) -> Floats:
@@ -164,7 +169,7 @@ def _evaluate(
     if len(columns) == 1 and (is_levels or _has_levels(columns[0])):
         _require_defined(factor, columns[0].isna().to_numpy())
         categories = Categories(None) if categories is None else categories._replace(values=None)
-        return _Result(columns[0], categories=categories)
+        return _Result(columns[0].rename(factor.text), categories=categories)
     if is_levels or not columns or any(column.dtype.kind not in "biuf" for column in columns):
         raise InputError(
             f"The term {factor.text} must hold numbers, or one column of levels. For dates write "
@@ -234,14 +239,14 @@ def _require_defined(factor: Factor, is_undefined: Array) -> None:
         )
 
 
-def _levels(column: Column, result: _Result) -> Levels:
+def _levels(result: _Result) -> Levels:
     assert result.categories is not None
-    found = factorize(column)[0]
+    column = result.column
     levels = find_levels(column, result.values.dtype, is_factor=True)
     assert levels is not None
     if result.categories.levels is None:
         return levels
-    listed = tuple(dict.fromkeys(result.categories.levels))
+    found, listed = levels.seen, tuple(dict.fromkeys(result.categories.levels))
     if empty := [level for level in listed if level not in found]:  # One could be the reference.
         raise InputError(
             f"The level(s) {preview(empty)} of {column.name} have no cases. Leave them out."

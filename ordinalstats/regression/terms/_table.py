@@ -11,6 +11,7 @@ from ordinalstats._inputs import (
     as_column,
     as_floats,
     complete_rows,
+    factorize,
     named_columns,
     preview,
     require_aligned,
@@ -106,7 +107,10 @@ def kind_of(values: pd.Series) -> str:
 
 
 def _plain(column: Column) -> pd.Series:
-    values = pd.Series(column.decoded(), copy=True).infer_objects()
+    if column.categories is not None:  # Typing the few categories is quicker than every row.
+        used, codes = factorize(column)
+        return _plain(as_column(used, column.name)).take(codes).reset_index(drop=True)
+    values = pd.Series(column.values, copy=True).infer_objects()
     if values.dtype.kind in "iu" and values.dtype != np.uint64:
         return values.astype(np.int64)
     if values.dtype.kind in "biufMm" or any(isinstance(value, str) for value in values):
