@@ -130,7 +130,8 @@ _SETTINGS = {
         cv : int, splitter or list of splits, optional
             Folds for cross-fitting, which replaces the single hold-out and wastes no case. The
             ranker is fitted once for each fold, every case is scored by the fit that did not see
-            it, and a new row gets the mean score of the fits. A number gives stratified folds.
+            it, and a new row gets the mean of the ranks that the fits give it. A number gives
+            stratified folds.
         """,
     "ranker": """
         estimator : estimator
@@ -206,8 +207,8 @@ _RESULTS = {
         """,
     "held_out_ranker": """
         estimator_ : estimator
-            The fitted ranker. With ``cv``, it is an object whose ``score_samples`` averages the
-            scores of the folds' fits.
+            The fitted ranker. With ``cv``, it is an object whose ``score_samples`` is a row's
+            rank among the held-out cases, from 0 to 1, averaged over the folds' fits.
         """,
     "fitted": """
         self
@@ -265,6 +266,16 @@ _RAISES = {
 }
 
 _NOTES = {
+    "common_scale": """
+        The fits of different folds need not share a scale. Each therefore scores all the cases, and
+        a score is replaced by the mean of those that have the same rank under the other fits. Only
+        then are the held-out cases ranked together. So shifting or rescaling a fit's scores, or any
+        other increasing transform, leaves the predictions all but unchanged.
+        """,
+    "no_certainty": """
+        A cross-fitted calibration counts one more case, as light as the lightest, which is spread
+        evenly over the ranks and the classes. No probability is then exactly 0 or 1.
+        """,
     "pairs": r"""
         The sums run over all pairs of cases in which case :math:`i` is in a lower class than case
         :math:`j`. The weight :math:`w_i` is a row's ``sample_weight`` times its ``counts``, and

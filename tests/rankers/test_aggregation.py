@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ordinalstats as ost
 from ordinalstats import rankers
-from ordinalstats.rankers.meta._aggregation import _RankScale
+from ordinalstats.rankers._scales import ScoreMap
 from ordinalstats.rankers.meta._median import median_ranks
 from tests.rankers.contract import RankerContract
 
@@ -88,7 +88,7 @@ def test_scores_beyond_the_training_range_keep_their_order():
 
 
 def test_ranks_between_tiny_scores_are_finite():
-    scale = _RankScale(np.array([1e-320, 1e-314, 1.0]), np.ones(3))
+    scale = ScoreMap.to_ranks(np.array([1e-320, 1e-314, 1.0]), np.ones(3))
     low, middle, high = scale(np.array([1e-320, 5e-315, 1e-314]))
     assert middle == approx((low + high) / 2, rel=1e-4)
 

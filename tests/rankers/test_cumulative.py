@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
 from pytest import approx
+from sklearn.base import BaseEstimator
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold
@@ -29,18 +30,23 @@ class TestContract(RankerContract):
         return rankers.CumulativeRanker(LinearRegression(), cv=2)
 
 
-def test_it_is_the_sum_of_isotonic_maps_of_held_out_scores():
-    tied, weights = X.round(), 1 + np.arange(600) % 3
-    splits, expected = list(KFold(3).split(X)), 1
+class FirstColumn(BaseEstimator):
+    def fit(self, X, y, sample_weight=None):
+        return self
+
+    def score_samples(self, X):
+        return X[:, 0]
+
+
+def test_it_is_the_sum_of_isotonic_maps_with_one_more_case_spread_evenly():
+    tied, weights, expected = X.round(), 1 + np.arange(600) % 3, 1
     for k in (1, 2, 3):
-        above, held_out = 1.0 * (k < Y), np.empty(600)
-        fits = [LinearRegression().fit(tied[a], above[a], weights[a]) for a, _ in splits]
-        for fit, (_, test) in zip(fits, splits, strict=True):
-            held_out[test] = fit.predict(tied[test])
-        isotonic = IsotonicRegression(out_of_bounds="clip").fit(held_out, above, weights)
-        expected += np.mean([isotonic.predict(fit.predict(X)) for fit in fits], axis=0)
-    ranker = rankers.CumulativeRanker(LinearRegression(), cv=iter(splits)).fit(tied, Y, weights)
-    assert ranker.score_samples(X) == approx(expected, abs=1e-6)
+        fitted = IsotonicRegression().fit_transform(
+            tied[:, 0], 1.0 * (k < Y), sample_weight=weights
+        )
+        expected += (weights.sum() * fitted + 0.5) / (weights.sum() + 1)
+    ranker = rankers.CumulativeRanker(FirstColumn(), cv=KFold(3).split(X)).fit(tied, Y, weights)
+    assert ranker.score_samples(tied) == approx(expected, abs=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._inputs import as_costs
 from ordinalstats._typing import Array, Floats, Order
+from ordinalstats.rankers._cross_fit import MeanRank, calibrate_ranks
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._labels import (
     read_labels,
@@ -56,6 +57,10 @@ class CalibratedRanker(FromRanker):
 
     For two classes, a consistent ranker that is calibrated on held-out cases gives consistent
     probabilities (:claim:`NA-R17`). Cross-fitting, and the extension to more classes, are ours.
+
+    %(common_scale)s
+
+    %(no_certainty)s
 
     The columns of ``predict_proba`` are in class order. scikit-learn's ``log_loss`` scorer and
     ``cross_val_predict`` assume sorted labels, so any other order is refused there.
@@ -128,9 +133,12 @@ class CalibratedRanker(FromRanker):
         labels = read_labels(X, y, declared_order(self), sample_weight, counts, groups, params)
         self._costs = None if self.costs is None else as_costs(self.costs, labels.classes)
         held, scores = self._held_out_scores(X, labels)
-        self.calibration_ = calibrate_ordinal(
-            held.codes, scores, counts=held.counts, sample_weight=held.sample_weight
-        )
+        if isinstance(self.estimator_, MeanRank):
+            self.calibration_ = calibrate_ranks(held, scores)
+        else:
+            self.calibration_ = calibrate_ordinal(
+                held.codes, scores, counts=held.counts, sample_weight=held.sample_weight
+            )
         return self
 
     @shared_docs

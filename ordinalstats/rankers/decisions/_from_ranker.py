@@ -101,7 +101,7 @@ class FromRanker(Classifier):
             found = cross_fit(self.estimator, X, labels, folds, int(rng.integers(2**31)), None)
             self.estimator_ = found.ranker
             copy_feature_record(self.estimator_, self)
-            return found.held, found.scores
+            return found.held, found.ranks
         else:
             share = check_proportion("holdout", self.holdout)
             held = (_hold_out if labels.groups is None else _hold_out_groups)(labels, share, rng)

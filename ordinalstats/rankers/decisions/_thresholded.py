@@ -57,6 +57,8 @@ class ThresholdedRanker(FromRanker):
     threshold chosen on held-out cases, is a consistent classifier (:claim:`NA-R7`). Cross-fitting
     is our addition.
 
+    %(common_scale)s
+
     References
     ----------
     %(narasimhan2013)s

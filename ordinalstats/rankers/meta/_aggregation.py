@@ -10,15 +10,15 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from ordinalstats._inputs import check_choice, check_integer, rescaled
-from ordinalstats._typing import Array, Floats, Order
+from ordinalstats._typing import Floats, Order
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._inner import Wrapper, copy_feature_record, fit_inner, inner_scores
 from ordinalstats.rankers._labels import generator_from
 from ordinalstats.rankers._rows import take_rows
+from ordinalstats.rankers._scales import ScoreMap, finite_scores
 from ordinalstats.rankers.meta._gates import Gate, are_apart, fit_gates
-from ordinalstats.rankers.meta._median import mean_ranks, median_ranks, mid_ranks
-from ordinalstats.transfer._api import interpolate_rows
+from ordinalstats.rankers.meta._median import mean_ranks, median_ranks
 
 
 @shared_docs
@@ -180,7 +180,7 @@ class KendallAggregation(Wrapper, Ranker):
                 np.append(weights, np.ones(len(further))),
             )
         weights = rescaled(weights)
-        self._scales = [_RankScale(column, weights) for column in scores.T]
+        self._scales = [ScoreMap.to_ranks(column, weights) for column in scores.T]
         self._fit_median(self._to_ranks(scores), weights, rng)
         self._gates: list[Gate] = []
         are_pairs_apart = all(
@@ -218,7 +218,7 @@ class KendallAggregation(Wrapper, Ranker):
 
     def _pair_scores(self, X: Any) -> Floats:
         scores = np.column_stack([inner_scores(ranker, X, (0, 1)) for ranker in self.estimators_])
-        return scores.astype(float).clip(-1e300, 1e300)
+        return finite_scores(scores)
 
     def _to_ranks(self, scores: Floats) -> Floats:
         return np.column_stack([scale(s) for scale, s in zip(self._scales, scores.T, strict=True)])
@@ -230,24 +230,10 @@ class KendallAggregation(Wrapper, Ranker):
         cells, at = np.unique(ranks, axis=0, return_inverse=True)
         kept = np.sort(rng.permutation(len(cells))[: self.max_cells])
         cells, totals = cells[kept], np.bincount(at, weights)[kept]
-        self._mean_scale = _RankScale(mean_ranks(cells), totals)
+        self._mean_scale = ScoreMap.to_ranks(mean_ranks(cells), totals)
         self._start, self._final = (
             self._mean_scale(mean_ranks(cells)),
             median_ranks(cells, totals, rng, ties_abstain=self.median != "exact"),
         )
         if (self._start != self._final).any():
             self._cells = KDTree(cells)
-
-
-class _RankScale:
-    """Mid-ranks within a reference sample, continued to a strictly increasing function."""
-
-    def __init__(self, scores: Floats, weights: Array) -> None:
-        self._levels, first = np.unique(scores, return_index=True)
-        self._ranks = mid_ranks(scores, weights)[first]
-
-    def __call__(self, scores: Floats) -> Floats:
-        (low, high), (bottom, top) = self._levels[[0, -1]], self._ranks[[0, -1]]
-        beyond = np.arctan2(scores - np.clip(scores, low, high), (high - low) or 1) / (np.pi / 2)
-        (within,) = interpolate_rows(scores, self._levels, self._ranks[None])
-        return within + beyond * np.where(beyond < 0, bottom, 1 - top)

@@ -9,16 +9,15 @@ from sklearn.utils.validation import check_is_fitted
 from ordinalstats._inputs import check_n_jobs
 from ordinalstats._typing import Floats, Order
 from ordinalstats.rankers._base import Ranker
-from ordinalstats.rankers._cross_fit import CrossFit, MeanScore, cross_fit
+from ordinalstats.rankers._cross_fit import CrossFit, calibrate_ranks, cross_fit
 from ordinalstats.rankers._docstrings import shared_docs
-from ordinalstats.rankers._folds import count_units
-from ordinalstats.rankers._inner import Wrapper, copy_feature_record, fit_inner
+from ordinalstats.rankers._folds import Folds, RowParts, count_units
+from ordinalstats.rankers._inner import Wrapper, copy_feature_record
 from ordinalstats.rankers._labels import Labels, generator_from
 from ordinalstats.rankers._sorted_labels import refuse_lost_order, refuse_sorting_metric
 from ordinalstats.rankers._splitters import folds_for
-from ordinalstats.transfer._api import calibrate
 
-_TIE_BREAK = 1e-7
+_TIE_BREAK = 1e-9
 
 
 @shared_docs
@@ -63,9 +62,14 @@ class CumulativeRanker(Wrapper, Ranker):
 
         \hat P(Y > k \mid x) = \frac{1}{V} \sum_{v=1}^V g_k\bigl(s_{kv}(x)\bigr),
 
-    where :math:`s_{kv}` is the learner fitted to split :math:`k` without fold :math:`v` of
-    :math:`V`, and :math:`g_k` is one isotonic regression of the outcome :math:`Y > k` on all the
-    held-out scores. Where :math:`g_k` is flat, a term of at most 1e-7 keeps the learners' order.
+    where :math:`s_{kv}` is the rank that the learner gives when fitted to split :math:`k` without
+    fold :math:`v` of :math:`V`, and :math:`g_k` is one isotonic regression of the outcome
+    :math:`Y > k` on the ranks of all the held-out cases. Where :math:`g_k` is flat, a term of at
+    most 1e-9 keeps the learners' order.
+
+    %(common_scale)s
+
+    %(no_certainty)s
 
     The splits are those of Frank and Hall (2001). Narasimhan and Agarwal (2013) show that
     calibrating a good ranking gives good probabilities (:claim:`NA-T16`). The combination is ours.
@@ -197,28 +201,22 @@ class CumulativeRanker(Wrapper, Ranker):
     def _fit_split(self, X: Any, split: Labels, cv: Any, rng: np.random.Generator) -> CrossFit:
         seed = int(rng.integers(2**31))
         if count_units(split).min() >= 2:
-            return cross_fit(
-                self.estimator, X, split, folds_for(cv, X, split, rng), seed, self.n_jobs
-            )
-        ranker = MeanScore([fit_inner(self.estimator, X, split, seed)], split.classes)
-        return CrossFit(ranker, split, ranker.score_samples(X))
+            folds = folds_for(cv, X, split, rng)
+        else:  # Nothing can be held out, so the training cases calibrate their own fit.
+            rows = np.flatnonzero(split.counts)
+            everyone = np.ones((1, len(rows)), bool)
+            folds = Folds(RowParts(rows, split.counts[rows]), None, everyone, everyone, 1)
+        return cross_fit(self.estimator, X, split, folds, seed, self.n_jobs)
 
 
 class _Split:
-    """One split's fits, and the isotonic map from their scores to P(Y > k)."""
+    """One split's fits, and the isotonic map from their ranks to P(Y > k)."""
 
     def __init__(self, fit: CrossFit) -> None:
-        held, scores = fit.held.take(fit.held.counts > 0), fit.scores[fit.held.counts > 0]
-        self._ranker = fit.ranker
-        self._calibration = calibrate(
-            held.codes, scores, counts=held.counts, sample_weight=held.sample_weight
-        )
-        ends = np.percentile(scores.clip(-1e300, 1e300), [5, 95], method="nearest")
-        self._centre, self._spread = ends.mean(), np.ptp(ends) or 1.0
+        self._ranker, self._calibration = fit.ranker, calibrate_ranks(fit.held, fit.ranks)
 
     def probabilities(self, X: Any) -> Floats:
         """Return the fits' mean probability, which keeps their order where the map is flat."""
-        scores = self._ranker.fold_scores(X)
-        flat = np.mean([self._calibration(row) for row in scores], axis=0)
-        rising = 0.5 + np.arctan2(scores - self._centre, self._spread).mean(axis=0) / np.pi
-        return flat + _TIE_BREAK * (rising - flat)
+        ranks = self._ranker.fold_ranks(X)
+        flat = np.mean([self._calibration(row)[:, 1] for row in ranks], axis=0)
+        return flat + _TIE_BREAK * (ranks.mean(axis=0) - flat)

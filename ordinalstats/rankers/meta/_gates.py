@@ -49,5 +49,5 @@ def fit_gates(estimator: Any, X: Any, labels: Labels, rng: np.random.Generator) 
 def _holds_out_of_sample(estimator: Any, X: Any, split: Labels, seed: int) -> bool:
     folds = deal_folds(split, 5, 1, np.random.default_rng(seed))
     is_trained, is_held = folds.is_trained[0], folds.is_held[0]
-    scores = fit_and_score(estimator, X, split, folds.parts, is_trained, is_held, seed)[1]
+    scores = fit_and_score(estimator, X, split, folds.parts, is_trained, seed)[1][is_held]
     return are_apart(split.codes[folds.parts.rows[is_held]], scores)

@@ -17,6 +17,7 @@ from ordinalstats._inputs import (
 from ordinalstats._typing import Array, Floats, Seed
 from ordinalstats.errors import InputError, MissingValueError
 from ordinalstats.rankers._docstrings import shared_docs
+from ordinalstats.rankers._scales import mid_ranks
 from ordinalstats.roc._api import kendall_distance
 
 MAX_CELLS = 20_000
@@ -131,13 +132,6 @@ def kendall_median(
             f"its cost is quadratic; there are {len(cells)}."
         )
     return median_ranks(cells, np.bincount(at, weights), as_generator(rng))[at]
-
-
-def mid_ranks(keys: Array, weights: Array) -> Floats:
-    """Return the share of the weight below each key, with half of the weight on it."""
-    at = np.unique(keys, return_inverse=True)[1]
-    totals = np.bincount(at, weights)
-    return ((totals.cumsum() - totals / 2) / totals.sum())[at]
 
 
 def mean_ranks(ranks: Floats) -> Floats:

@@ -103,10 +103,11 @@ def cross_validated_vus(
         A = V \, \frac{\sum_i B_i / n_{y_i}^2}{\sum_i T_i / n_{y_i}^2}.
 
     For this, case :math:`i` of class :math:`y_i` is placed among the pooled held-out scores of each
-    repeat. :math:`B_i` is the sample variance of these placements between repeats, and :math:`T_i`
-    is their mean squared distance from the mean placement of all cases. The limit :math:`A_{\max}`
-    is 1, or 3 if the estimate is below the chance level, where rules tend to reverse between folds.
-    With a single repeat, :math:`A` is set to that limit.
+    repeat, after the folds' fits are put on one scale by matching their quantiles. :math:`B_i` is
+    the sample variance of these placements between repeats, and :math:`T_i` is their mean squared
+    distance from the mean placement of all cases. The limit :math:`A_{\max}` is 1, or 3 if the
+    estimate is below the chance level, where rules tend to reverse between folds. With a single
+    repeat, :math:`A` is set to that limit.
 
     Examples
     --------

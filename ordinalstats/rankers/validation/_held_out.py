@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs import Cases, Sample, as_sample
+from ordinalstats._inputs import Cases, Sample, as_column, as_sample, encode_scores
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.inference._api import (
     JointUncertainty,
@@ -22,6 +22,8 @@ from ordinalstats.inference._api import (
 from ordinalstats.rankers._cross_fit import fit_and_score
 from ordinalstats.rankers._folds import Folds, RowParts
 from ordinalstats.rankers._labels import Labels
+from ordinalstats.rankers._rows import take_rows
+from ordinalstats.rankers._scales import finite_scores, match_quantiles
 from ordinalstats.roc._api import ScoreTable
 
 _MOST_ADDED_BELOW_CHANCE = 3.0
@@ -34,7 +36,7 @@ class FoldOutcome:
     measures: dict[str, float]
     shares: Floats  # Of the held-out weight of the part's class; 0 for a part that trained.
     placements: Floats
-    scores: Floats  # -inf for a part that trained.
+    scores: Floats  # Also of the parts that trained.
 
 
 def evaluate_fold(
@@ -48,20 +50,19 @@ def evaluate_fold(
 ) -> FoldOutcome:
     """Fit the estimator to one fold's training cases, and place those that are held out."""
     held = parts.labels(labels).take(is_held)
-    found = fit_and_score(estimator, X, labels, parts, is_trained, is_held, seed)[1]
-    sample = _as_sample(held, found)
-
+    scores = fit_and_score(estimator, X, labels, parts, is_trained, seed)[1]
     shares, placements = np.zeros((2, len(is_held)))
-    scores = np.full(len(is_held), -np.inf)
-    table, shares[is_held], placements[is_held] = _place(sample)
-    scores[is_held] = sample.keys
+    table, shares[is_held], placements[is_held] = _place(
+        _as_sample(held, take_rows(scores, is_held))
+    )
     statistics = {
         "vus": Volume(table),
         "concordance": MeanAUC.concordance(table),
         "mean_pairwise_auc": MeanAUC.plain(table),
     }
     measures = {name: float(each.value(table.weights)) for name, each in statistics.items()}
-    return FoldOutcome({"n": int(held.counts.sum()), **measures}, shares, placements, scores)
+    keys = finite_scores(encode_scores(as_column(scores, "The scores"), "increasing")[0])
+    return FoldOutcome({"n": int(held.counts.sum()), **measures}, shares, placements, keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,10 +150,16 @@ class HeldOut:
         """Each repeat's placements. Folds are pooled, so a rule that never changes shows none."""
         if len(self.repeat_means) == 1:
             return None
-        shape = (-1, self.folds.n_splits, len(self._is_seen))
-        scores = np.reshape([each.scores for each in self.outcomes], shape).max(axis=1)
+        repeats = np.arange(len(self.outcomes)).reshape(-1, self.folds.n_splits)
         unweighted = replace(self._parts, sample_weight=None)
-        return np.array([_place(_as_sample(unweighted, held_out))[2] for held_out in scores])
+        return np.array([_place(_as_sample(unweighted, self._pooled(r)))[2] for r in repeats])
+
+    def _pooled(self, folds: Indices) -> Floats:
+        """Return each case's held-out score in the folds of one repeat, on a common scale."""
+        scores, parts = [self.outcomes[fold].scores for fold in folds], self._parts
+        maps = match_quantiles(scores, self.folds.is_trained[folds], parts.codes, parts.counts)
+        common = np.array([to_common(own) for to_common, own in zip(maps, scores, strict=True)])
+        return np.where(self.folds.is_held[folds], common, -np.inf).max(axis=0)
 
     @cached_property
     def _widening(self) -> float:
