@@ -7,6 +7,7 @@ its spline interpolant in both scores, which is twice differentiable and within 
 from collections.abc import Callable
 
 import numpy as np
+from scipy.interpolate import BSpline
 from scipy.ndimage import spline_filter1d
 
 from ordinalstats._typing import Floats, Indices
@@ -14,6 +15,8 @@ from ordinalstats._typing import Floats, Indices
 # Beyond this difference the logistic function is 0 or 1 to rounding.
 REACH = 40
 _FILTER_MARGIN = 40
+# The four cubic B-splines that reach into the cell from 0 to 1.
+_BASIS = BSpline(np.arange(-3.0, 5.0), np.eye(4), 3)
 
 
 def kernel_taps(function: Callable[[Floats], Floats], step: float, half: int) -> Floats:
@@ -46,12 +49,7 @@ class ScoreGrid:
             self.removed = np.zeros(int(cells.max()) + 4)
         self.size = len(self.removed)
         self._nodes = cells.astype(np.intp) + np.arange(4)[:, None]
-        u = 1 - t
-        t2, u2 = t * t, u * u
-        self._basis = np.array(
-            [u2 * u / 6, 2 / 3 - t2 * (1 - t / 2), 2 / 3 - u2 * (1 - u / 2), t2 * t / 6]
-        )
-        self._slopes = np.array([-u2 / 2, t * (1.5 * t - 2), u * (2 - 1.5 * u), t2 / 2]) / step
+        self._basis, self._slopes = _BASIS(t).T.copy(), _BASIS(t, nu=1).T.copy() / step
 
     def deposit(self, rows: Indices, weights: Floats) -> Floats:
         """Return the weight at each node, given one weight for each of the rows."""

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logsumexp
 
 from ordinalstats._inputs import check_integer
 from ordinalstats._notes import warn
@@ -229,8 +230,9 @@ def _loss_balances(
     """
     # In logarithms, as the scores of separable classes grow without bound.
     as_lower, as_higher = log_weights + scores, log_weights - scores
-    lower = np.array([_log_sum_exp(as_lower[rows]) for rows in members])
-    higher = np.array([_log_sum_exp(as_higher[rows]) for rows in members])
+    lower, higher = np.transpose(
+        [logsumexp([as_lower[rows], as_higher[rows]], axis=1) for rows in members]
+    )
     below, above = np.full(len(members), -np.inf), np.full(len(members), -np.inf)
     np.logaddexp.accumulate(lower[:-1], out=below[1:])
     np.logaddexp.accumulate(higher[:0:-1], out=above[-2::-1])
@@ -239,9 +241,3 @@ def _loss_balances(
     for rows, under, over in zip(members, below - loss, above - loss, strict=True):
         balances[rows] = np.exp(as_higher[rows] + under) - np.exp(as_lower[rows] + over)
     return balances, loss
-
-
-def _log_sum_exp(values: Floats) -> float:
-    """Do as SciPy's function, without its overhead, which would dominate a round."""
-    top = values.max()
-    return float(top + np.log(np.exp(values - top).sum()))
