@@ -96,7 +96,10 @@ def calibrate_ranks(held: Labels, ranks: Floats) -> Calibration:
         sample_weight=held.sample_weight,
     )
     weights = held.weights / held.weights.max()
-    spread = (weights / held.counts).min() / weights.sum() * masses.weights.mean(axis=0)
+    lightest = (weights / held.counts).min() / weights.sum()
+    # A side of a split stands for several of the user's classes.
+    sizes = np.bincount([code for code in held.code_of.values() if code is not None])
+    spread = lightest * np.outer(sizes / sizes.sum(), masses.weights.sum(axis=0))
     return fit_calibration(replace(masses, weights=masses.weights + spread), gives_all_classes=True)
 
 

@@ -44,7 +44,7 @@ def test_it_is_the_sum_of_isotonic_maps_with_one_more_case_spread_evenly():
         fitted = IsotonicRegression().fit_transform(
             tied[:, 0], 1.0 * (k < Y), sample_weight=weights
         )
-        expected += (weights.sum() * fitted + 0.5) / (weights.sum() + 1)
+        expected += (weights.sum() * fitted + 1 - k / 4) / (weights.sum() + 1)
     ranker = rankers.CumulativeRanker(FirstColumn(), cv=KFold(3).split(X)).fit(tied, Y, weights)
     assert ranker.score_samples(tied) == approx(expected, abs=1e-6)
 
