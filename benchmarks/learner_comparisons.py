@@ -100,11 +100,15 @@ def optimism(size, kind, n_features, rng):
     for _ in range(200):
         X, y = draw(size)
         truth = ost.vus_scorer(LEARNERS[kind].fit(X, y), new, new_y)
-        result = rankers.bootstrap_optimism(LEARNERS[kind], X, y, n_resamples=100, rng=rng)
+        apparent = ost.vus_scorer(LEARNERS[kind], X, y)
+        try:
+            result = rankers.bootstrap_optimism(LEARNERS[kind], X, y, n_resamples=100, rng=rng)
+            corrected = result.estimate
+        except ost.errors.DegenerateDataError:
+            corrected = np.nan
         held_out = rankers.cross_validated_vus(LEARNERS[kind], X, y, rng=rng).estimate
-        is_warned = "optimism_understated" in result.notes.codes
-        found.append([truth, result.apparent, result.estimate, held_out, is_warned])
-    return np.mean(found, axis=0)
+        found.append([truth, apparent, corrected, held_out, np.isnan(corrected)])
+    return pd.DataFrame(found, dtype=float).mean().to_numpy()
 
 
 def seeds(study, n_repeats):
@@ -140,7 +144,7 @@ def brier_scores(data):
 
 def rows(settings, found):
     return [
-        [*setting, *(f"{x:.3f}" for x in np.atleast_1d(figures))]
+        [*setting, *("" if np.isnan(x) else f"{x:.3f}" for x in np.atleast_1d(figures))]
         for setting, figures in zip(settings, found, strict=True)
     ]
 
@@ -151,7 +155,7 @@ if __name__ == "__main__":
     header = ["Cases a class", "Step", "`compare_learners`", "`compare`", "Likelihood ratio"]
     _publish.table("added-marker", header, rows(ADDED, simulate(added_marker, ADDED)))
     header = ["Cases a class", "Learner", "Features", "True VUS", "Apparent", "Corrected"]
-    header += ["Cross-validated", "Warned"]
+    header += ["Cross-validated", "Refused"]
     _publish.table("optimism", header, rows(FITTED, simulate(optimism, FITTED)))
     if folder := _publish.data_folder():
         warnings.simplefilter("ignore", ost.errors.FitWarning)  # Some folds are separated.

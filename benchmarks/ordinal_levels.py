@@ -58,8 +58,7 @@ class Setting:
         return X, y, {"sample_weight": np.exp(self.deviation * u)} if self.weights else {}
 
     def model(self):
-        weight_type = "sampling" if self.weights == "sampling" else "frequency"
-        return OrdinalLogistic(self.link, weight_type=weight_type)
+        return OrdinalLogistic(self.link)
 
     def _features(self, rng, n):
         X = rng.normal(size=(n, self.n_features))

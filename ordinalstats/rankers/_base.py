@@ -15,6 +15,7 @@ from ordinalstats._typing import Floats, Order
 from ordinalstats.errors import FitWarning
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._labels import Labels, cases_to_score, read_labels
+from ordinalstats.rankers._rows import record_columns, require_same_columns
 from ordinalstats.roc._api import vus_score
 
 
@@ -87,11 +88,13 @@ class BaseRanker(BaseEstimator, ABC):
         """Set ``classes_``, lowest first; return the labels of all rows."""
         labels = read_labels(X, y, self.order, sample_weight, counts, groups, metadata)
         self.classes_ = as_column(labels.classes, "order").values
+        record_columns(self, X)
         return labels
 
     def _read_features(self, X: Any) -> Floats:
         """Return finite float features like those of ``fit``."""
         check_is_fitted(self)
+        require_same_columns(self, X)
         return validate_data(self, X, dtype=np.float64, reset=False)
 
 

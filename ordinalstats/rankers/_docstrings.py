@@ -260,8 +260,9 @@ _RAISES = {
             categorical column are in rare levels.
         """,
     "weights_like_counts": """
-        FitWarning
-            If ``sample_weight`` looks like the frequencies of a table, which belong in ``counts``.
+        InputError
+            If an argument is invalid, or if ``sample_weight`` looks like the frequencies of a table
+            and there are no ``counts``. Give counts of 1 to confirm that each row is one case.
         """,
 }
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from sklearn import get_config
 
 from ordinalstats._inputs import (
     Column,
@@ -20,20 +21,12 @@ from ordinalstats._inputs import (
     preview,
     require_aligned,
 )
-from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats, Indices, Order
-from ordinalstats.errors import ClassOrderError, FitWarning, InputError, MissingValueError
+from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
 from ordinalstats.rankers._rows import count_rows, take_rows
 
 MAX_LISTED_CASES = 10**7
 _MAX_SPLIT_CASES = 10**9  # NumPy's hypergeometric draws need fewer.
-_UNSCORED_COUNTS = Note(
-    "unscored_counts",
-    "scikit-learn gave counts to fit but not to the scorer, so each held-out row is scored as one "
-    "case.",
-    FitWarning,
-    python="Repeat the rows, or put the search inside cross_validated_vus(counts=...).",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +120,8 @@ def read_labels(
     if own := {"sample_weight", "counts", "groups"} & set(metadata or ()):
         raise InputError(f"Pass {min(own)} as an argument of its own, not among params.")
     labels, frequencies, weights = _read_columns(X, y, sample_weight, counts)
+    if (frequencies != 1).any() and not get_config()["enable_metadata_routing"]:
+        _refuse_unscored_counts()
     if labels.values.dtype.kind == "c":
         raise InputError("Complex data not supported: such labels have no order.")
     if labels.missing.any():
@@ -159,7 +154,6 @@ def read_weights(X: Any, y: Any, sample_weight: Any, counts: Any) -> Floats:
 def cases_to_score(X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Any, Any, Any, Any]:
     """Return the arguments of a scorer without the rows that stand for no case."""
     if counts is None:
-        _warn_if_a_search_withheld_counts()
         return X, y, sample_weight, None
     labels, frequencies, weights = _read_columns(X, y, sample_weight, counts)
     if frequencies.all() or not frequencies.any():
@@ -169,14 +163,18 @@ def cases_to_score(X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Any
     return take_rows(X, rows), kept, None if weights is None else weights[rows], frequencies[rows]
 
 
-def _warn_if_a_search_withheld_counts() -> None:
+def _refuse_unscored_counts() -> None:
     """Without metadata routing a search gives counts to ``fit`` alone, as only its stack shows."""
     frame = inspect.currentframe()
     while frame and frame.f_code.co_name != "_fit_and_score":
         frame = frame.f_back
     given = (frame.f_locals.get("fit_params") if frame else None) or {}
     if any(name.rpartition("__")[2] == "counts" for name in given):
-        warn(_UNSCORED_COUNTS)
+        raise InputError(
+            "scikit-learn gave counts to fit but not to the scorer, so each held-out row would be "
+            "scored as one case. Repeat the rows, or put the search inside "
+            "cross_validated_vus(counts=...)."
+        )
 
 
 def _read_groups(X: Any, labels: Column, groups: Any) -> Indices:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import _safe_indexing  # Public, despite its name.
 
-from ordinalstats._inputs import named_columns
+from ordinalstats._inputs import named_columns, preview
 from ordinalstats._typing import Array, Indices
 from ordinalstats.errors import InputError
 
@@ -37,13 +37,49 @@ def take_rows(X: Any, rows: Array) -> Any:
 
 
 def take_columns(X: Any, columns: Any) -> Any:
-    """Select columns by name or by position."""
+    """Select columns by name, or by position if no name could be mistaken for one."""
     X = X.tocsr() if hasattr(X, "tocsr") else X
-    listed = columns if isinstance(columns, slice) else np.atleast_1d(columns).tolist()
+    if isinstance(columns, slice):
+        listed = columns
+    else:
+        listed = list(columns) if pd.api.types.is_list_like(columns) else [columns]
+        if _untracked_names(X) is not None and pd.Index(listed).inferred_type != "boolean":
+            listed = _positions(list(named_columns(X, "X")), listed)
     try:
         return _safe_indexing(X if hasattr(X, "shape") else np.asarray(X), listed, axis=1)
     except (ValueError, IndexError, KeyError, TypeError) as error:
         raise InputError(f"X has no such columns as {columns!r:.60}: {error}") from None
+
+
+def record_columns(estimator: Any, X: Any) -> None:
+    """Remember the names of a frame's columns where scikit-learn does not, as for numbers."""
+    estimator._column_names = _untracked_names(X)
+
+
+def require_same_columns(estimator: Any, X: Any) -> None:
+    """Refuse a frame whose columns are not those that `record_columns` saw."""
+    fitted, given = getattr(estimator, "_column_names", None), _untracked_names(X)
+    if fitted is not None and given is not None and not fitted.equals(given):
+        raise InputError(
+            f"X has the columns {preview(given)}, but they were {preview(fitted)} in fit. Pass the "
+            "same columns in the same order."
+        )
+
+
+def _untracked_names(X: Any) -> pd.Index | None:
+    """Return a frame's column names unless all are text, which is all that scikit-learn reads."""
+    if isinstance(X, pd.DataFrame) and not all(isinstance(name, str) for name in X.columns):
+        return X.columns
+    return None
+
+
+def _positions(names: list[Any], wanted: list[Any]) -> list[int]:
+    if absent := [name for name in wanted if name not in names]:
+        raise InputError(
+            f"X has no such columns as {preview(absent)}. Not all of its names are text, so choose "
+            f"by name among {preview(names)}, and not by position."
+        )
+    return [names.index(name) for name in wanted]
 
 
 def first_equal_rows(X: Any) -> Indices:

@@ -196,7 +196,7 @@ def is_search(estimator: Any) -> bool:
 def final_step(estimator: Any) -> Any:
     """Return the estimator at the end of any pipelines and searches."""
     if is_search(estimator):
-        return final_step(estimator.estimator)
+        return final_step(getattr(estimator, "best_estimator_", estimator.estimator))
     return final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
 
 

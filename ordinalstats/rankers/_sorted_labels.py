@@ -19,6 +19,7 @@ from ordinalstats._typing import Order
 from ordinalstats.errors import ClassOrderError, FitWarning
 
 _ENSEMBLES = (BaggingClassifier, StackingClassifier, VotingClassifier)
+_SORTING_MODULES = ("sklearn.ensemble.", "sklearn.calibration", "sklearn.multiclass")
 _PLUMBING = ("sklearn.", "joblib.", "ordinalstats.", "contextlib")
 _CAUSE = (
     "scikit-learn's ensembles of classifiers, and cross_val_predict(method='predict_proba'), "
@@ -48,8 +49,10 @@ def refuse_lost_order(order: Order) -> None:
             raise ClassOrderError(f"{_CAUSE} {_ADVICE}.")
     elif original is None:  # A parallel worker cannot see the original labels.
         seen = getattr(tool, "classes_", None)
-        if seen is None or seen.dtype.kind not in "biuf":
+        if seen is None:
             warn(_PERHAPS_SORTED)
+        elif seen.dtype.kind not in "biuf":
+            raise ClassOrderError(f"{_CAUSE} {_ADVICE}.")
     else:
         try:
             classes: list[Any] = list(encode_labels(as_column(original, "y"), None)[0])
@@ -59,9 +62,13 @@ def refuse_lost_order(order: Order) -> None:
             raise ClassOrderError(f"{_CAUSE} {_ADVICE}.")
 
 
-def is_called_by_scikit_learn() -> bool:
-    """Tell whether one of its tools may have replaced the labels."""
-    return any(_module(frame).startswith("sklearn.") for frame in _callers())
+def may_have_sorted_labels() -> bool:
+    """Tell whether a caller is one of the tools that replace labels by their sorted positions."""
+    return any(
+        _module(frame).startswith(_SORTING_MODULES)
+        or (frame.f_code.co_name == "_fit_and_predict" and frame.f_locals["method"] != "predict")
+        for frame in _callers()
+    )
 
 
 def refuse_sorting_metric(classes: list[Any]) -> None:

@@ -75,6 +75,13 @@ class RankerContract:
         assert [ranker.score_samples(row[None])[0] for row in X[90:120]] == pytest.approx(together)
         assert np.ptp(ranker.score_samples(np.tile(X[7], (37, 1)))) == 0
 
+    def test_numbered_columns_must_come_as_in_training(self):
+        frame = pd.DataFrame(X)
+        ranker = self.seeded().fit(frame, Y)
+        assert ranker.score_samples(frame) == pytest.approx(ranker.score_samples(X))
+        with pytest.raises(ost.errors.InputError, match="same order"):
+            ranker.score_samples(frame[[1, 0]])
+
     def test_search_over_a_pipeline(self):
         pipeline = make_pipeline(StandardScaler(), self.seeded(order=ORDER))
         grid = {"standardscaler__with_mean": [True, False]}

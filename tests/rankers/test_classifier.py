@@ -5,17 +5,19 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from pytest import approx
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import get_scorer, make_scorer
 from sklearn.model_selection import cross_val_predict, cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import ordinalstats as ost
 from ordinalstats import rankers, transfer
-from ordinalstats.errors import ClassOrderError, FitWarning
+from ordinalstats.errors import ClassOrderError
 
 X, Y = ost.models.Gaussian([0, 2, 4], 1).sample(150, rng=0)
 ORDERS = [["low", "mid", "high"], [3, 1, 2], [2, 0, 1], [5, 6, 7]]
@@ -78,9 +80,16 @@ def test_a_class_without_weight_a_plain_ranker_and_costs():
     assert (wary.predict(X)[Y == 3] == "high").all()
 
 
-def test_codes_with_an_order_of_labels_are_doubted():
-    with pytest.warns(FitWarning, match="read as positions"):
-        classifier(ORDERS[0]).fit(X, Y - 1)
+def test_codes_with_an_order_of_labels_are_refused():
+    for model in (classifier(ORDERS[0]), make_pipeline(classifier(ORDERS[0]))):
+        with pytest.raises(ClassOrderError, match=r"order=\[0, 1, 2\].*order=\[1, 2, 0\]"):
+            model.fit(X, Y - 1)
+
+
+def test_parallel_bagging_of_text_labels_is_refused():
+    bag = BaggingClassifier(rankers.OrdinalLogistic(), n_estimators=2, n_jobs=2)
+    with parallel_config("threading"), pytest.raises(ClassOrderError, match="sorted positions"):
+        bag.fit(X, TEXT)
 
 
 @pytest.mark.parametrize("tool", ["bagging", "voting"])

@@ -19,7 +19,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import ordinalstats as ost
 from ordinalstats import rankers
-from ordinalstats.errors import FitWarning, InputError
+from ordinalstats.errors import InputError
 
 X, Y = ost.models.Gaussian([[0, 0, 0], [1, 1, 0], [2, 2, 0]], 1).sample(150, rng=0)
 LINEAR, GROUPS = LinearRegression(), np.arange(150) // 3
@@ -93,6 +93,28 @@ def test_learners_share_their_folds():
     assert (found.pairs["pvalue"] < 0.05).tolist() == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [[1, 2, 0], [7, 0, 1], [2.0, 0.0, 1.0], [("a", 1), ("a", 0), ("b", 0)], ["1", "0", "2"]],
+)
+def test_the_names_of_columns_change_nothing(names):
+    def compare(features, columns):
+        learners = {"full": LINEAR, "base": LINEAR}
+        return rankers.compare_learners(learners, features, Y, columns={"base": columns}, rng=0)
+
+    frame, expected = pd.DataFrame(X, columns=names), compare(X, [0, 2]).estimates
+    for columns in [names[::2], frame.columns[::2], [True, False, True], slice(0, 3, 2)]:
+        assert compare(frame, columns).estimates.equals(expected)
+    with pytest.raises(InputError, match="no such columns"):
+        compare(frame, [5])
+
+
+def test_a_position_among_numbered_columns_is_refused():
+    frame, learners = pd.DataFrame(X, columns=[1, 2, 3]), {"a": LINEAR, "b": LINEAR}
+    with pytest.raises(InputError, match="not by position"):
+        rankers.compare_learners(learners, frame, Y, columns={"a": [0]})
+
+
 def test_fixed_rules_are_compared_as_markers_are():
     many, y = ost.models.Gaussian([[0, 0], [1, 1], [2, 2]], 1).sample(3000, rng=0)
     learners, columns = {"a": Fixed(), "b": Fixed()}, {"a": [0], "b": [1]}
@@ -112,5 +134,5 @@ def test_optimism():
     for groups in (None, GROUPS):
         fixed = rankers.bootstrap_optimism(Fixed(), X, Y, groups=groups, rng=0)
         assert abs(fixed.optimism) < 3 * fixed.seed_error
-    with pytest.warns(FitWarning, match="corrects too little"):
+    with pytest.raises(InputError, match="corrects too little"):
         rankers.bootstrap_optimism(KNeighborsRegressor(1), noise, Y, n_resamples=10, rng=0)

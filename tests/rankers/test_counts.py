@@ -1,10 +1,13 @@
 """Frequencies equal repeating the rows, in every estimator."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
@@ -14,7 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import ordinalstats as ost
 from ordinalstats import rankers
-from ordinalstats.errors import ClassOrderError, FitWarning, InputError
+from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.rankers._labels import deal_cases, read_labels
 
 RNG = np.random.default_rng(0)
@@ -34,7 +37,6 @@ def repeated(weights):
     "ranker",
     [
         rankers.OrdinalLogistic(alpha=20),
-        rankers.OrdinalLogistic(alpha=20, weight_type="sampling"),
         rankers.PairwiseLogistic(0.1),
         rankers.RankRLS(0.1),
         rankers.RankRLS(kernel="gaussian", n_components=10, random_state=0),
@@ -65,7 +67,7 @@ def test_fit_and_score(ranker, weights):
     ("weight_type", "weights"), [("frequency", None), ("frequency", 1 + Y), ("sampling", WEIGHTS)]
 )
 @pytest.mark.parametrize("strength", [0, 1])
-@pytest.mark.filterwarnings("ignore:The smallest class", "ignore:The model was fitted with weights")
+@pytest.mark.filterwarnings("ignore:The smallest class")
 def test_regression_summary_and_tests(weight_type, weights, strength):
     model = rankers.OrdinalLogistic(weight_type=weight_type)
     features = X + strength * np.outer(Y, [1, 0])
@@ -77,7 +79,7 @@ def test_regression_summary_and_tests(weight_type, weights, strength):
         for method in ["brant"] if weight_type == "sampling" else ["brant", "lrt"]:
             test = model.proportional_odds_test(X, Y, weights, counts=COUNTS, method=method)
             assert test.pvalues == approx(
-                model.proportional_odds_test(*long, method=method).pvalues
+                clone(model).proportional_odds_test(*long, method=method).pvalues
             )
 
 
@@ -159,9 +161,26 @@ def test_housing(shared):
     result = rankers.cross_validated_vus(*data, counts=table.Freq, rng=0)
     assert result.estimate == approx(0.295, abs=0.01)
     assert sum(result.class_counts.values()) == 1681
-    with pytest.warns(FitWarning, match="Pass frequencies as counts"):
-        mistaken = rankers.cross_validated_vus(*data, sample_weight=table.Freq, rng=0)
-    assert "weights_like_counts" in mistaken.notes.codes
+
+
+@pytest.mark.parametrize(
+    "judge",
+    [
+        rankers.cross_validated_vus,
+        partial(rankers.bootstrap_optimism, n_resamples=2),
+        lambda model, *data, **given: rankers.compare_learners(
+            {"a": model, "b": model}, *data, columns={"b": [0]}, **given
+        ),
+    ],
+)
+def test_a_table_with_weights_is_refused_until_counts_settle_it(judge):
+    *factors, y = np.indices((8, 5, 3)).reshape(3, -1)
+    data, sizes = (LinearRegression(), np.transpose(factors), y), 1 + y * sum(factors)
+    with pytest.raises(InputError, match="Pass frequencies as counts"):
+        judge(*data, sample_weight=sizes)
+    assert sum(judge(*data, counts=sizes, rng=0).class_counts.values()) == sizes.sum()
+    confirmed = judge(*data, sample_weight=sizes, counts=np.ones(120), rng=0)
+    assert sum(confirmed.class_counts.values()) == 120
 
 
 @pytest.mark.parametrize("features", [X, X.round()])

@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, cross_val_predict
 
+from ordinalstats import regression
 from ordinalstats.errors import ClassOrderError, FitWarning, InputError
 from ordinalstats.rankers import OrdinalLogistic
 from tests.rankers.contract import ORDER, TEXT, RankerContract, X, Y
@@ -133,10 +134,35 @@ def test_summary_has_odds_ratios_of_coefficients_alone():
 def test_frequencies_equal_repeated_rows(method):
     counts, test = np.resize([0, 1, 4, 2], len(Y)), OrdinalLogistic().proportional_odds_test
     repeated = test(X.repeat(counts, axis=0), Y.repeat(counts), method=method)
-    assert test(X, Y, counts, method=method).statistics == pytest.approx(repeated.statistics)
+    assert test(X, Y, counts=counts, method=method).statistics == pytest.approx(repeated.statistics)
     assert f"{repeated.statistics[0]:.4f}" in str(repeated)
-    with pytest.warns(FitWarning, match="weight_type='sampling'"):
-        OrdinalLogistic().fit(X, Y, counts / 3).summary()
+
+
+@pytest.mark.parametrize("scale", [1, 1e-3, 1e4])
+def test_weights_are_sampling_weights_even_if_whole(scale):
+    weights = np.random.default_rng(0).integers(500, 3000, len(Y))
+    expected = regression.fit("y ~ a + b", FRAME.assign(y=Y), sample_weight=weights)
+    model = OrdinalLogistic().fit(X, Y, scale * weights)
+    assert model.coef_se_ == pytest.approx(expected.bse[["a", "b"]].to_numpy())
+    assert sum(model.summary().class_counts.values()) == len(Y)
+    penalised = OrdinalLogistic(alpha=20).fit(X, Y, np.full(len(Y), scale))
+    assert penalised.coef_ == pytest.approx(OrdinalLogistic(alpha=20).fit(X, Y).coef_)
+
+
+def test_frequency_weights_are_counts():
+    model, counts = OrdinalLogistic(weight_type="frequency"), np.resize([0, 1, 4, 2], len(Y))
+    expected = OrdinalLogistic().fit(X, Y, counts=counts)
+    assert model.fit(X, Y, counts).covariance_ == pytest.approx(expected.covariance_)
+    with pytest.raises(InputError, match="leave weight_type unset"):
+        model.fit(X, Y, counts / 3)
+
+
+def test_other_rows_than_those_of_a_weighted_fit_need_their_own_weights():
+    model = OrdinalLogistic().fit(X, Y, counts=Y)
+    with pytest.raises(InputError, match="these are other rows"):
+        model.proportional_odds_test(X[::-1], Y[::-1])
+    found = model.proportional_odds_test(X[::-1], Y[::-1], counts=Y[::-1])
+    assert found.statistics == pytest.approx(model.proportional_odds_test(X, Y).statistics)
 
 
 def test_brant_has_no_value_for_a_separating_column():
@@ -152,7 +178,7 @@ def test_brant_has_no_value_for_a_separating_column():
         ({"link": "log"}, {}, "link must be"),
         ({"alpha": 1}, {}, "unpenalised"),
         ({"link": "probit"}, {"method": "brant"}, "needs link='logit'"),
-        ({"weight_type": "sampling"}, {"sample_weight": Y}, "not chi-squared"),
+        ({}, {"sample_weight": Y}, "not chi-squared"),
         ({}, {"y": Y > 1}, "three or more"),
     ],
 )

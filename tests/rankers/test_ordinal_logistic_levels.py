@@ -36,7 +36,7 @@ def test_the_jackknife_against_refitting(link):
     (X, y), weights = draw(rng, 120, [1, 0]), rng.lognormal(0, 0.7, 120)
 
     def fit(rows):
-        return OrdinalLogistic(link, weight_type="sampling").fit(X[rows], y[rows], weights[rows])
+        return OrdinalLogistic(link).fit(X[rows], y[rows], weights[rows])
 
     whole = fit(slice(None)).summary()
     changes = [fit(np.arange(120) != i).summary().estimates - whole.estimates for i in range(120)]
@@ -46,9 +46,10 @@ def test_the_jackknife_against_refitting(link):
 @pytest.mark.parametrize(("n", "n_features", "deviation"), [(100, 20, 0), (100, 2, 2)])
 def test_intervals_cover_with_many_features_or_heavy_weights(n, n_features, deviation):
     rng, coef, found = np.random.default_rng(0), 1.5 * np.eye(n_features)[0], []
-    model = OrdinalLogistic(weight_type="sampling" if deviation else "frequency")
+    model = OrdinalLogistic()
     for _ in range(100):
-        table = model.fit(*draw(rng, n, coef), rng.lognormal(0, deviation, n)).summary().to_frame()
+        data, weights = draw(rng, n, coef), rng.lognormal(0, deviation, n)
+        table = model.fit(*data, weights if deviation else None).summary().to_frame()
         assert ((table.pvalue < 0.05) == (table.low * table.high > 0)).all()
         row = table.iloc[0]
         found.append(
@@ -61,18 +62,14 @@ def test_intervals_cover_with_many_features_or_heavy_weights(n, n_features, devi
 def test_a_level_of_one_case_is_not_taken_as_known():
     X, y = draw(np.random.default_rng(0), 200, [1])
     flag = np.arange(200) == np.flatnonzero(y == 1)[0]
-    row = (
-        OrdinalLogistic(weight_type="sampling").fit(np.c_[X, flag], y).summary().to_frame().iloc[1]
-    )
+    row = OrdinalLogistic().fit(np.c_[X, flag], y, np.ones(200)).summary().to_frame().iloc[1]
     assert row.standard_error < 0.3
     assert row.high - row.low > 6
 
 
 def test_no_intervals_from_fewer_cases_than_parameters():
-    with pytest.warns(FitWarning, match="not whole numbers"):
-        summary = (
-            OrdinalLogistic().fit(*draw(np.random.default_rng(0), 50, [1]), [0.02] * 50).summary()
-        )
+    with pytest.warns(FitWarning, match="Separation"):
+        summary = OrdinalLogistic().fit([[0], [2], [1]], [0, 1, 2]).summary()
     assert "too_few_cases" in summary.notes.codes
     assert summary.to_frame()[["low", "high", "pvalue"]].isna().all(axis=None)
 

@@ -23,7 +23,11 @@ def study(shared, record):
         X[name] = pd.Categorical(X[name], list(dict.fromkeys([BASELINES[name], *X[name]])))
     y, options = data[record["label_column"]], record["parameters"]
     order = pd.Series(record["class_order"]).astype(y.dtype).tolist()
-    return OrdinalLogistic(options["link"], order=order), (X, y, data.get(options["weight_column"]))
+    return OrdinalLogistic(options["link"], order=order), {
+        "X": X,
+        "y": y,
+        "counts": data.get(options["weight_column"]),
+    }
 
 
 def sample(n=300, cuts=(-1, 0, 1.2)):
@@ -35,7 +39,7 @@ def sample(n=300, cuts=(-1, 0, 1.2)):
 def test_recorded_fits(shared):
     for record in studies.records(shared, "cumulative_link_fit"):
         model, data = study(shared, record)
-        model.fit(*data)
+        model.fit(**data)
         names = [name.replace("[", "").rstrip("]") for name in model.coef_names_]
         for field, expected in record["expected"].items():
             found = getattr(model, f"{field}_")
@@ -46,8 +50,8 @@ def test_recorded_fits(shared):
 def test_recorded_likelihood_ratio_tests(shared):
     for record in studies.records(shared, "proportional_odds_lrt"):
         model, data = study(shared, record)
-        row = model.proportional_odds_test(*data).to_frame().loc[record["parameters"]["term"]]
-        loglik = model.fit(*data).loglik_ + row.statistic / 2
+        row = model.proportional_odds_test(**data).to_frame().loc[record["parameters"]["term"]]
+        loglik = model.fit(**data).loglik_ + row.statistic / 2
         found = {"loglik": loglik, "lrt": row.statistic, "p": row.pvalue}
         assert found == pytest.approx(record["expected"], rel=1e-6), record["id"]
         assert row.df == record["value"]["df"]
@@ -87,8 +91,8 @@ def test_likelihood_ratio_with_an_empty_middle_cell_is_that_of_the_saturated_tab
     table = np.array([[10, 0, 7, 9], [5, 8, 6, 12]])
     X, y = np.repeat([[0], [1]], 4, axis=0), np.tile(range(4), 2)
     saturated = xlogy(table, table / table.sum(axis=1, keepdims=True)).sum()
-    model = OrdinalLogistic().fit(X, y, table.ravel())
-    found = model.proportional_odds_test(X, y, table.ravel()).statistics
+    model = OrdinalLogistic().fit(X, y, counts=table.ravel())
+    found = model.proportional_odds_test(X, y, counts=table.ravel()).statistics
     assert found == pytest.approx([2 * (saturated - model.loglik_)], abs=1e-4)
 
 
@@ -121,5 +125,5 @@ def test_sandwich_against_numerical_derivatives():
     bread = np.linalg.inv(sm.tools.numdiff.approx_hess(top, lambda p: rows(p).sum()))
     expected = bread @ scores.T @ scores @ bread * len(y) / (len(y) - 1)
     for scale in [1, 1e-30]:
-        model = OrdinalLogistic(weight_type="sampling").fit(X, y, scale * weights)
+        model = OrdinalLogistic().fit(X, y, scale * weights)
         assert model.covariance_ == pytest.approx(expected, abs=1e-6)

@@ -2,15 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.ensemble import StackingClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from ordinalstats.errors import ClassOrderError, FitWarning, InputError
-from ordinalstats.rankers import OrdinalLogistic, PlugIn
+from ordinalstats.errors import ClassOrderError, InputError
+from ordinalstats.rankers import OrdinalClassifier, OrdinalLogistic, PlugIn
 from tests.rankers.contract import ORDER, TEXT, RankerContract, X, Y
 
 FRAME = pd.DataFrame(X, columns=["a", "b"])
@@ -41,6 +44,28 @@ def test_scores_are_expected_class_numbers():
     assert found == pytest.approx(OrdinalLogistic().fit(X, Y).predict_expected(X))
 
 
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        StackingClassifier([("a", LogisticRegression())], cv=2),
+        make_pipeline(StandardScaler(), StackingClassifier([("a", LogisticRegression())], cv=2)),
+        GridSearchCV(SGDClassifier(random_state=0), {"loss": ["log_loss"]}, cv=2),
+    ],
+)
+def test_probabilities_that_appear_in_fitting_are_used(estimator):
+    assert not hasattr(estimator, "predict_proba")
+    expected = clone(estimator).fit(X, Y).predict_proba(X)
+    assert PlugIn(estimator).fit(X, Y).score_samples(X) == pytest.approx(expected @ [1, 2, 3])
+    assert OrdinalClassifier(estimator).fit(X, Y).predict_proba(X) == pytest.approx(expected)
+
+
+def test_probabilities_that_vanish_in_fitting_are_not_relied_on():
+    search = GridSearchCV(SGDClassifier("log_loss", random_state=0), {"loss": ["hinge"]}, cv=2)
+    with pytest.raises(InputError, match="no predict_proba"):
+        PlugIn(search).fit(X, Y)
+    assert OrdinalClassifier(search, random_state=0).fit(X, Y > 1).score(X, Y > 1) > 0.8
+
+
 def test_weights_reach_the_estimator():
     pipeline = make_pipeline(StandardScaler(), LinearRegression())
     found = PlugIn(pipeline).fit(X, 10**Y, sample_weight=Y).score_samples(X)
@@ -68,7 +93,7 @@ def test_a_fitted_statsmodels_model():
         assert found == pytest.approx(expected.predict_expected(X), abs=1e-3)
         assert ranker.score(FRAME, LABELS) == pytest.approx(expected.score(X, Y), abs=1e-3)
         assert ranker.fit(FRAME, LABELS).score_samples(FRAME) == pytest.approx(found)
-        with pytest.warns(FitWarning, match="not refitted"):
+        with pytest.raises(InputError, match="cannot be refitted"):
             ranker.fit(FRAME[:100], LABELS[:100])
 
 

@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 import ordinalstats as ost
-from ordinalstats.errors import FitWarning
 from ordinalstats.rankers import KendallAggregation, OrdinalLogistic, RankRLS, cross_validated_vus
 
 RNG = np.random.default_rng(0)
@@ -13,10 +12,11 @@ X, COUNTS = RNG.normal(Y)[:, None], RNG.integers(1, 4, 60)
 
 
 @pytest.mark.parametrize("scoring", [None, ost.vus_scorer])
-def test_a_search_that_keeps_counts_from_its_scorer_is_named(scoring):
-    search = GridSearchCV(OrdinalLogistic(), {"alpha": [1]}, scoring=scoring, cv=2)
-    with pytest.warns(FitWarning, match="not to the scorer"):
+def test_a_search_that_keeps_counts_from_its_scorer_is_refused(scoring):
+    search = GridSearchCV(OrdinalLogistic(), {"alpha": [1]}, scoring=scoring, cv=StratifiedKFold(2))
+    with pytest.raises(ValueError, match="not to the scorer"):
         search.fit(X, Y, counts=COUNTS)
+    assert cross_validated_vus(search, X, Y, counts=COUNTS, rng=0).estimate > 0.4
 
 
 def test_rows_that_stand_for_no_case_are_not_scored():

@@ -1,7 +1,6 @@
 """The cumulative-link model as a ranker."""
 
 from copy import deepcopy
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -19,13 +18,13 @@ from ordinalstats._inputs import (
     preview,
     rescaled,
 )
-from ordinalstats._notes import Note, Notes, announce, warn
+from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Array, Floats, Order
-from ordinalstats.errors import FitWarning, InputError
+from ordinalstats.errors import InputError
 from ordinalstats.rankers._base import BaseRanker
 from ordinalstats.rankers._docstrings import shared_docs
-from ordinalstats.rankers._labels import Labels
-from ordinalstats.rankers._rows import take_rows
+from ordinalstats.rankers._labels import Labels, read_weights
+from ordinalstats.rankers._rows import require_same_columns, take_rows
 from ordinalstats.rankers._sorted_labels import refuse_lost_order, refuse_sorting_metric
 from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
 from ordinalstats.rankers.cumulative_link._terms import Term, expand, read_columns
@@ -45,20 +44,6 @@ from ordinalstats.regression._api import (
     wald_inference,
 )
 
-_FRACTIONAL_WEIGHTS = Note(
-    "fractional_weights",
-    "sample_weight is taken as frequencies, but is not whole numbers. If these are sampling "
-    "weights, the standard errors and tests are wrong.",
-    FitWarning,
-    python="Set weight_type='sampling'.",
-)
-_OTHER_CASES = Note(
-    "weights_not_used",
-    "The model was fitted with weights or counts, but these are other rows, so each is tested as "
-    "one case.",
-    FitWarning,
-    python="Pass their sample_weight or counts, or counts of 1 if they have none.",
-)
 _ADVICE = {
     "separation": "alpha > 0 gives finite coefficients.",
     "not_converged": "Raise max_iter, or set alpha > 0.",
@@ -79,9 +64,9 @@ class OrdinalLogistic(BaseRanker):
     alpha : float, default 0.0
         The strength of a ridge penalty on the coefficients, in the features' own units. A penalised
         fit has no standard errors.
-    weight_type : {"frequency", "sampling"}, default "frequency"
-        What ``sample_weight`` means. Frequencies give the same result as repeating the rows.
-        Sampling weights are scaled to a mean of 1, and give sandwich standard errors.
+    weight_type : {"sampling", "frequency"}, default "sampling"
+        With "frequency", ``sample_weight`` is another name for ``counts``. That suits a tool which
+        can pass frequencies under no other name, such as scikit-learn's bagging.
     max_iter : int, default 200
         The largest number of Newton steps.
     %(order)s
@@ -132,8 +117,9 @@ class OrdinalLogistic(BaseRanker):
 
         \sum_i w_i \log P(Y = y_i \mid x_i) - \frac{\alpha}{2} \, \beta^\top \beta,
 
-    where row :math:`i` has class :math:`y_i` and weight :math:`w_i`. Standard errors come from the
-    observed information, or from the sandwich estimator under sampling weights.
+    where row :math:`i` has class :math:`y_i` and weight :math:`w_i`. That weight is the row's count
+    times its sampling weight, with the latter scaled to a mean of 1 over the cases. Standard errors
+    come from the observed information, or from the sandwich estimator under sampling weights.
 
     References
     ----------
@@ -187,7 +173,7 @@ class OrdinalLogistic(BaseRanker):
         link: str = "logit",
         *,
         alpha: float = 0.0,
-        weight_type: str = "frequency",
+        weight_type: str = "sampling",
         max_iter: int = 200,
         order: Order = None,
     ) -> None:
@@ -217,11 +203,11 @@ class OrdinalLogistic(BaseRanker):
             thresholds.
         %(y)s
         sample_weight : array_like of shape (n,), optional
-            Weights, finite and not negative. They are frequencies, unless ``weight_type`` is
-            "sampling".
+            Sampling weights, finite and not negative. They add no cases, and their scale changes
+            nothing.
         counts : array_like of shape (n,), optional
             Frequencies: whole numbers that give the same result as repeating the rows, each with
-            its weight, under either ``weight_type``.
+            its weight.
 
         Returns
         -------
@@ -263,6 +249,7 @@ class OrdinalLogistic(BaseRanker):
         %(scores)s
         """
         check_is_fitted(self, "coef_")
+        require_same_columns(self, X)
         features = self._features(X, reset=False)
         scores = np.zeros(len(features))
         # A matrix product may round equal rows differently, which would break their ties.
@@ -333,15 +320,8 @@ class OrdinalLogistic(BaseRanker):
         OrdinalSummary
             The table of coefficients and thresholds, with odds ratios for the logit link. The
             intervals are Wald's, widened for small samples and for sampling weights.
-
-        Warns
-        -----
-        FitWarning
-            If ``sample_weight`` was read as frequencies but did not hold whole numbers.
         """
         check_is_fitted(self, "coef_")
-        if _FRACTIONAL_WEIGHTS in self._notes:
-            warn(_FRACTIONAL_WEIGHTS)
         cuts = [f"{a}|{b}" for a, b in zip(self.classes_, self.classes_[1:], strict=False)]
         return OrdinalSummary(
             link=self._link,
@@ -378,8 +358,8 @@ class OrdinalLogistic(BaseRanker):
             The features, with no missing values. A categorical column is tested as a whole.
         %(y)s
         sample_weight : array_like of shape (n,), optional
-            Weights, finite and not negative. They are frequencies, unless ``weight_type`` is
-            "sampling".
+            Sampling weights, finite and not negative. They add no cases, and their scale changes
+            nothing.
         %(counts)s
         method : {"lrt", "brant"}, default "lrt"
             The likelihood-ratio test takes any link, but no sampling weights. Brant's test needs
@@ -395,14 +375,13 @@ class OrdinalLogistic(BaseRanker):
         DegenerateDataError
             If there are fewer than three classes, or no column varies.
         InputError
-            If the model is penalised, or the method does not suit the link or the weights.
+            If the model is penalised, if the method does not suit the link or the weights, or if
+            the fit was weighted but other rows are given here without weights or counts.
 
         Warns
         -----
         FitWarning
-            If a column cannot be tested, if the smallest class is too small for Brant's test, if
-            frequency weights are not whole numbers, or if the fit was weighted but other rows are
-            given here without weights.
+            If a column cannot be tested, or the smallest class is too small for Brant's test.
 
         Notes
         -----
@@ -442,7 +421,6 @@ class OrdinalLogistic(BaseRanker):
         x0       0.52   1    0.47
         """
         check_choice("method", method, ["lrt", "brant"])
-        sampling = self.weight_type == "sampling"
         if self.alpha:
             raise InputError("The tests of proportional odds need an unpenalised model: alpha=0.")
         if method == "brant" and self.link != "logit":
@@ -450,25 +428,25 @@ class OrdinalLogistic(BaseRanker):
         model = clone(self)
         if sample_weight is None and counts is None and getattr(self, "_weights", None):
             sample_weight, counts = self._weights_for(X, model._read_labels(X, y, None, None))
-        if method == "lrt" and sampling and sample_weight is not None:
-            raise InputError(
-                "A likelihood ratio is not chi-squared under sampling weights. Use method='brant'."
-            )
         fit = model._fit(X, y, sample_weight, counts)[1]
-        if method == "lrt":  # Without sampling weights, a likelihood is one whatever the errors.
-            fit = replace(fit, cases=replace(fit.cases, sample_weight=None))
+        if method == "lrt" and fit.is_sampled:
+            raise InputError(
+                "A likelihood ratio is not chi-squared under sampling weights. Use method='brant' "
+                "with the logit link; or if the weights are frequencies, pass them as counts."
+            )
         stops = np.cumsum([len(term.feature_names) for term in model._terms], dtype=int)
         columns = np.split(np.arange(len(model.coef_)), stops)
         terms = {term.name: own for term, own in zip(model._terms, columns, strict=False)}
         found = brant_tests(fit, terms) if method == "brant" else free_each_term(fit, terms)
-        announce([note for note in model._notes if note is _FRACTIONAL_WEIGHTS])
         return found.result(self.link, model._notes, class_counts=model._class_counts)
 
     def _weights_for(self, X: Any, labels: Labels) -> tuple[Any, Any]:
         assert self._weights is not None
         if self._weights[0] != _hash_of(X, labels):
-            warn(_OTHER_CASES)
-            return None, None
+            raise InputError(
+                "The model was fitted with weights or counts, but these are other rows. Pass their "
+                "sample_weight or counts, or counts of 1 if they have none."
+            )
         return self._weights[1:]
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Labels, LinkFit]:
@@ -479,17 +457,22 @@ class OrdinalLogistic(BaseRanker):
             raise InputError(f"alpha must be a finite number of at least 0, not {self.alpha!r}.")
         refuse_lost_order(self.order)
         features = self._features(X, reset=True)
+        if self.weight_type == "frequency" and sample_weight is not None:
+            sample_weight, counts = None, read_weights(X, y, sample_weight, counts)
+            if (counts % 1).any():
+                raise InputError(
+                    "With weight_type='frequency', sample_weight must be whole numbers. For "
+                    "sampling weights, leave weight_type unset."
+                )
         given = labels = self._read_labels(X, y, sample_weight, counts)
         if not labels.weights.all():  # Rows that take no part must not supply a level.
             rows = np.flatnonzero(labels.weights)
             features, labels = self._features(take_rows(X, rows), reset=True), labels.take(rows)
-        cases = _cases(labels, is_sampled=self.weight_type == "sampling")
+        cases = _cases(labels)
         fit = fit_link(LINKS[self.link], Predictors.of(features), cases, self.max_iter, self.alpha)
 
         self._link, n_cuts = self.link, len(self.classes_) - 1
-        sizes = [
-            int(n) if n.is_integer() else n for n in np.bincount(cases.codes, cases.counts).tolist()
-        ]
+        sizes = np.bincount(cases.codes, cases.counts).astype(int).tolist()
         self._class_counts = dict(zip(self.classes_.tolist(), sizes, strict=True))
         self.coef_names_ = np.array([n for t in self._terms for n in t.feature_names], object)
         self.thresholds_, self.coef_ = np.split(fit.parameters, [n_cuts])
@@ -509,12 +492,6 @@ class OrdinalLogistic(BaseRanker):
             covariance = usual_covariance(fit)
             self._inference = wald_inference(fit, covariance)[0].take(shown)
             self._method = "sandwich" if fit.is_sampled else "observed information"
-            if (
-                not fit.is_sampled
-                and labels.sample_weight is not None
-                and (labels.sample_weight % 1).any()
-            ):
-                self._notes.append(_FRACTIONAL_WEIGHTS)
         self.covariance_ = covariance[np.ix_(shown, shown)]
         errors = np.sqrt(np.diag(self.covariance_))
         self.coef_se_, self.thresholds_se_ = np.split(errors, [len(self.coef_)])
@@ -541,13 +518,12 @@ class OrdinalLogistic(BaseRanker):
         return features
 
 
-def _cases(labels: Labels, *, is_sampled: bool) -> Cases:
-    weights = np.ones(len(labels.codes)) if labels.sample_weight is None else labels.sample_weight
+def _cases(labels: Labels) -> Cases:
     return Cases(
         order=labels.classes,
         codes=labels.codes,
-        counts=labels.counts if is_sampled else labels.weights,
-        sample_weight=rescaled(weights) if is_sampled else None,
+        counts=labels.counts,
+        sample_weight=None if labels.sample_weight is None else rescaled(labels.sample_weight),
         clusters=None,
         n_dropped=0,
         dropped_by_class={},

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from ordinalstats._inputs import as_column, as_costs, check_order, factorize, preview
-from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats, Order
-from ordinalstats.errors import ClassOrderError, FitWarning
+from ordinalstats.errors import ClassOrderError
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._inner import copy_feature_record, fit_inner, inner_scores
 from ordinalstats.rankers._labels import generator_from, read_labels
+from ordinalstats.rankers._rows import record_columns, require_same_columns
 from ordinalstats.rankers._scorer import declared_order
-from ordinalstats.rankers._sorted_labels import is_called_by_scikit_learn, refuse_lost_order
+from ordinalstats.rankers._sorted_labels import may_have_sorted_labels, refuse_lost_order
 from ordinalstats.rankers.decisions._calibrated import CalibratedRanker
 from ordinalstats.rankers.decisions._from_ranker import Classifier
 
@@ -121,7 +121,7 @@ class OrdinalClassifier(Classifier):
         ----------
         %(X_inner)s
         y : array_like of shape (n,)
-            The true class of each case, or the position of its label among the sorted labels.
+            The true class of each case. An ensemble may pass the labels' sorted positions instead.
         %(weights, inner_counts, inner_groups, fit_params)s
 
         Returns
@@ -140,8 +140,7 @@ class OrdinalClassifier(Classifier):
         Warns
         -----
         FitWarning
-            If you pass integers that are read as sorted positions, or if a parallel worker cannot
-            tell whether an ensemble has lost the class order.
+            If a parallel worker cannot tell whether the class order was lost.
         """
         declared = declared_order(self)
         if declared is None:
@@ -158,13 +157,15 @@ class OrdinalClassifier(Classifier):
 
         learnt = np.unique(labels.codes[labels.weights > 0]).tolist()
         self._columns = [occurring.index(code) for code in learnt]
-        has_probabilities = hasattr(self.estimator, "predict_proba")
-        model = self.estimator if has_probabilities else CalibratedRanker(self.estimator, cv=5)
         seed = int(generator_from(self.random_state).integers(2**31))
         cases = (
             labels.named(named).without_weightless().recoded({k: i for i, k in enumerate(learnt)})
         )
-        self.estimator_ = fit_inner(model, X, cases, seed)
+        # Only a fit shows whether a stack or a search has probabilities.
+        self.estimator_ = fit_inner(self.estimator, X, cases, seed)
+        if not hasattr(self.estimator_, "predict_proba"):
+            self.estimator_ = fit_inner(CalibratedRanker(self.estimator, cv=5), X, cases, seed)
+        record_columns(self, X)
         self._learnt = tuple(labels.classes[code] for code in learnt)
         copy_feature_record(self.estimator_, self)
         return self
@@ -182,6 +183,7 @@ class OrdinalClassifier(Classifier):
         %(scores)s
         """
         check_is_fitted(self, "estimator_")
+        require_same_columns(self, X)
         return inner_scores(self.estimator_, X, self._learnt)
 
     @shared_docs
@@ -197,6 +199,7 @@ class OrdinalClassifier(Classifier):
         %(probabilities)s
         """
         check_is_fitted(self, "estimator_")
+        require_same_columns(self, X)
         in_class_order = self.estimator_.predict_proba(X)
         found = np.zeros((len(in_class_order), len(self.classes_)))
         found[:, self._columns] = in_class_order
@@ -231,8 +234,11 @@ def _as_given(order: tuple[Any, ...], y: Any) -> tuple[Any, ...]:
             f"y holds {len(found)} sorted positions in place of labels, but order has {len(order)} "
             "classes, so it is unknown which they are. List just the classes that occur."
         )
-    if list(order) != ascending and not is_called_by_scikit_learn():
-        finding = f"y holds integers, which are read as positions in {preview(ascending)}."
-        advice = "If they are codes in class order, leave order unset."
-        warn(Note("recoded_labels", finding, FitWarning, python=advice))
-    return tuple(map(ascending.index, order))
+    positions = tuple(map(ascending.index, order))
+    if list(order) != ascending and not may_have_sorted_labels():
+        raise ClassOrderError(
+            f"y holds integers, but order is {preview(order)}. If they are codes in class order, "
+            f"use order={list(range(len(order)))}. If they are positions among the sorted labels, "
+            f"use order={list(positions)}."
+        )
+    return positions

@@ -23,7 +23,7 @@ from ordinalstats.rankers._labels import (
     generator_from,
     read_weights,
 )
-from ordinalstats.rankers._rows import take_rows
+from ordinalstats.rankers._rows import record_columns, require_same_columns, take_rows
 from ordinalstats.rankers._scorer import ranking_scores
 from ordinalstats.rankers._splitters import folds_for, require_every_class
 
@@ -84,12 +84,14 @@ class FromRanker(Classifier):
         %(scores)s
         """
         check_is_fitted(self, "estimator_")
+        require_same_columns(self, X)
         return ranking_scores(self.estimator_, X, self._estimator_classes)
 
     def _held_out_scores(self, X: Any, labels: Labels) -> tuple[Labels, Floats]:
         """Fit the ranker unless it is frozen; return the cases it did not see, and their scores."""
         classes, rng = labels.classes, generator_from(self.random_state)
         self.classes_ = as_column(classes, "order").values
+        record_columns(self, X)
         self._estimator_classes = tuple(range(len(classes)))
         if isinstance(self.estimator, FrozenEstimator):
             require_same_direction(self.estimator, classes)

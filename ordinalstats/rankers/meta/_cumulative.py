@@ -14,6 +14,7 @@ from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._folds import Folds, RowParts, count_units
 from ordinalstats.rankers._inner import Wrapper, copy_feature_record
 from ordinalstats.rankers._labels import Labels, generator_from
+from ordinalstats.rankers._rows import require_same_columns
 from ordinalstats.rankers._sorted_labels import refuse_lost_order, refuse_sorting_metric
 from ordinalstats.rankers._splitters import folds_for
 
@@ -196,6 +197,7 @@ class CumulativeRanker(Wrapper, Ranker):
 
     def _probabilities_above(self, X: Any) -> Floats:
         check_is_fitted(self, "estimators_")
+        require_same_columns(self, X)
         return np.array([split.probabilities(X) for split in self._splits])
 
     def _fit_split(self, X: Any, split: Labels, cv: Any, rng: np.random.Generator) -> CrossFit:

@@ -10,24 +10,19 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._inputs import class_position, preview
-from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Order
-from ordinalstats.errors import ClassOrderError, FitWarning, InputError
+from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._inner import Wrapper, fit_inner
 from ordinalstats.rankers._labels import Labels
-from ordinalstats.rankers._rows import count_rows, first_equal_rows
+from ordinalstats.rankers._rows import (
+    count_rows,
+    first_equal_rows,
+    require_same_columns,
+)
 from ordinalstats.rankers._scorer import final_step
 from ordinalstats.roc._api import vus_score
-
-_NOT_REFITTED = Note(
-    "not_refitted",
-    "The statsmodels model was fitted on other rows and is not refitted, so cross-validating it "
-    "is misleading.",
-    FitWarning,
-    python="Use OrdinalLogistic for that.",
-)
 
 
 @shared_docs
@@ -120,13 +115,8 @@ class PlugIn(Wrapper, Ranker):
         ------
         %(label_errors)s
         InputError
-            If the estimator gives no expected class, or an argument is invalid.
-
-        Warns
-        -----
-        FitWarning
-            If a statsmodels model was fitted to other labels than these. It is not refitted, so
-            cross-validating it would be misleading.
+            If the estimator gives no expected class, if a statsmodels model was fitted to other
+            labels than these, or if an argument is invalid.
         """
         ordered_model = _is_ordered_model(self.estimator)
         if not ordered_model:
@@ -138,7 +128,9 @@ class PlugIn(Wrapper, Ranker):
                 raise InputError("sample_weight cannot change a model that is already fitted.")
             self._adopt_fitted(classes, labels)
         else:
-            self.estimator_ = fit_inner(self.estimator, X, labels)
+            fitted = fit_inner(self.estimator, X, labels)
+            _require_expected_class(fitted)
+            self.estimator_ = fitted
             known = getattr(self.estimator_, "classes_", range(len(classes)))
             self._class_numbers = np.asarray(known) + 1
         validate_data(self, X, skip_check_array=True)
@@ -164,6 +156,7 @@ class PlugIn(Wrapper, Ranker):
             If the estimator does not give a finite prediction for every row.
         """
         check_is_fitted(self)
+        require_same_columns(self, X)
         if _is_ordered_model(self.estimator):
             if self.order is not None:
                 _require_same_classes(self.estimator.model.labels, self.order)
@@ -220,11 +213,16 @@ class PlugIn(Wrapper, Ranker):
             if labels.counts.sum() != len(fitted_on) or not np.array_equal(
                 labels.codes[labels.case_rows()], fitted_on
             ):
-                warn(_NOT_REFITTED)
+                raise InputError(
+                    "The statsmodels model was fitted to other rows and cannot be refitted, so "
+                    "cross-validating it would flatter it. Use OrdinalLogistic for that. To score "
+                    "new rows, call score_samples or score without calling fit."
+                )
         elif hasattr(self.estimator, "predict_proba"):
             known = self.estimator.classes_.tolist()
             self._class_numbers = np.array([class_position(classes, label) + 1 for label in known])
         else:
+            _require_expected_class(self.estimator)
             raise InputError("A frozen regressor's predictions are a score already: use them.")
         self.estimator_ = self.estimator
 
@@ -235,6 +233,10 @@ def _check_estimator(estimator: Any) -> None:
             "estimator must be a scikit-learn estimator or the result of statsmodels' "
             f"OrderedModel.fit(), not {estimator!r:.60}."
         )
+
+
+def _require_expected_class(estimator: Any) -> None:
+    """Judge a fitted estimator, since a stack or a search may gain or lose methods in fitting."""
     if not hasattr(estimator, "predict_proba") and (
         is_classifier(estimator)
         or not hasattr(estimator, "predict")

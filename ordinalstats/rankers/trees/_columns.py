@@ -13,6 +13,7 @@ from ordinalstats._typing import Floats, Indices
 from ordinalstats.errors import InputError
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._labels import Labels
+from ordinalstats.rankers._rows import require_same_columns
 from ordinalstats.rankers.trees._cuts import HALF
 from ordinalstats.rankers.trees._levels import Levels
 
@@ -58,6 +59,7 @@ class ColumnRanker(Ranker):
     def _read_features(self, X: Any) -> Floats:
         """Return features like those of ``fit``, with NaN only where the fit can place it."""
         check_is_fitted(self)
+        require_same_columns(self, X)
         if self._levels or _needs_reading_by_column(X):
             features = self._encode(self._split(X, reset=False))
         else:

@@ -20,7 +20,7 @@ from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._labels import read_labels
 from ordinalstats.rankers._rows import take_columns
 from ordinalstats.rankers._scorer import declared_order
-from ordinalstats.rankers.validation._learners import Plan, cross_validate
+from ordinalstats.rankers.validation._learners import Plan, cross_validate, refuse_table_of_cells
 
 
 @shared_docs
@@ -58,8 +58,9 @@ def compare_learners(
         to K - 1, and cases are ranked by the score that `vus_scorer` uses.
     %(X_inner, y)s
     columns : mapping, optional
-        For any of the learners' names, the columns of X that it may use, by name or by position.
-        The other learners get every column.
+        For any of the learners' names, the columns of X that it may use. The other learners get
+        every column. Whole numbers are positions, unless X is a data frame with a name that is not
+        text: then they are names. A slice of whole numbers always gives positions.
     %(inner_order, outer_cv, split_groups, split_counts, positive_weights, repeats)s
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The alternative hypothesis for each pair. "greater" seeks evidence that the learner listed
@@ -82,11 +83,10 @@ def compare_learners(
         different orders, or if a class has no cases.
     MissingValueError
         If a label is missing.
-    %(split_error, input_error)s
+    %(split_error, weights_like_counts)s
 
     Warns
     -----
-    %(weights_like_counts)s
     DegenerateDataWarning
         If a difference has no variance, or the variances rest on a few groups or a few heavily
         weighted cases.
@@ -144,6 +144,7 @@ def compare_learners(
     )
     declared = _shared_order(estimators) if order is None else order
     labels = read_labels(X, y, declared, sample_weight, counts, groups)
+    refuse_table_of_cells(X, labels, counts)
     learners = {
         name: (estimator, take_columns(X, columns[name]) if columns and name in columns else X)
         for name, estimator in estimators.items()

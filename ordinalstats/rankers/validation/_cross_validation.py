@@ -17,7 +17,7 @@ from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._labels import read_labels
 from ordinalstats.rankers._scorer import declared_order
 from ordinalstats.rankers.validation._cross_validated_vus import CrossValidatedVUS
-from ordinalstats.rankers.validation._learners import Plan, cross_validate
+from ordinalstats.rankers.validation._learners import Plan, cross_validate, refuse_table_of_cells
 
 _PLACED_ALIKE = Note(
     "zero_variance",
@@ -67,11 +67,10 @@ def cross_validated_vus(
 
     Raises
     ------
-    %(label_errors, split_error, input_error)s
+    %(label_errors, split_error, weights_like_counts)s
 
     Warns
     -----
-    %(weights_like_counts)s
     DegenerateDataWarning
         If the standard error is 0, or rests on a few groups or a few heavily weighted cases.
 
@@ -127,6 +126,7 @@ def cross_validated_vus(
     )
     declared = declared_order(estimator) if order is None else order
     labels = read_labels(X, y, declared, sample_weight, counts, groups, params)
+    refuse_table_of_cells(X, labels, counts)
     runs, notes = cross_validate({"": (estimator, X)}, X, labels, plan, as_generator(rng))
     run = runs[""]
     fit, folds, means = run.fit(), run.folds, run.repeat_means

@@ -13,7 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from ordinalstats._inputs import check_integer, check_n_jobs
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
-from ordinalstats.errors import FitWarning, InputError
+from ordinalstats.errors import InputError
 from ordinalstats.inference._api import design_of
 from ordinalstats.rankers._folds import Folds, deal_folds
 from ordinalstats.rankers._labels import MAX_LISTED_CASES, Labels
@@ -25,13 +25,12 @@ SEED_SHARE = 1 / 5  # Of the standard error.
 _PILOT_REPEATS = 5
 _TABLE_OF_CELLS = Note(
     "weights_like_counts",
-    "The weights are whole numbers, and the rows look like the cells of a table. If the weights "
-    "are frequencies, this result is wrong: a cell's cases were all held out together, and "
-    "counted as one.",
-    FitWarning,
-    python="Pass frequencies as counts, not as sample_weight.",
-    analyse="Pass frequencies as counts, not as sample_weight.",
-    command_line="Pass frequencies with --counts, not with --weight.",
+    "The weights are whole numbers, and the rows look like the cells of a table. As sampling "
+    "weights they would have a cell's cases all held out together, and counted as one.",
+    python="Pass frequencies as counts. If each row is one case, also pass counts of 1.",
+    analyse="Pass frequencies as counts. If each row is one case, also pass counts of 1.",
+    command_line="Pass frequencies with --counts, not with --weight. If each row is one case, "
+    "also give --counts a column of ones.",
 )
 
 Learners = Mapping[Hashable, tuple[Any, Any]]  # Each one's estimator, and the X that it sees.
@@ -70,7 +69,7 @@ def cross_validate(
     """Return what each learner did on the held-out cases, and cautions that concern them all."""
     if not labels.weights[labels.counts > 0].all():
         raise InputError("sample_weight must be positive here. Drop the rows of weight 0.")
-    notes: list[Note | None] = [table_note(X, labels)]
+    notes: list[Note | None] = []
     if not plan.deals:
         folds = folds_for(plan.cv, X, labels, rng)
         require_every_class(folds.parts.labels(labels), folds.is_held, "test")
@@ -101,21 +100,22 @@ def cross_validate(
     return found, notes
 
 
-def table_note(X: Any, labels: Labels) -> Note | None:
-    """Point out whole weights on rows that list each pattern of X once for each class."""
+def refuse_table_of_cells(X: Any, labels: Labels, counts: Any) -> None:
+    """Refuse whole weights on rows that list each pattern of X once for each class."""
     weights = labels.sample_weight
-    if weights is None or labels.has_repeats or (weights % 1).any() or not np.ptp(weights):
-        return None
+    if weights is None or counts is not None or (weights % 1).any() or not np.ptp(weights):
+        return
     try:
         patterns = first_equal_rows(X)
     except TypeError:  # Rows that cannot be hashed, such as dictionaries, are no table.
-        return None
+        return
     cells, n_rows = np.unique(np.c_[patterns, labels.codes], axis=0, return_counts=True)
     is_filled = len(cells) >= 0.75 * len(np.unique(patterns)) * len(labels.classes)
     # A table has equally many rows in each cell, even if X lacks some of its factors. Cases
     # that merely have discrete features fill the cells unevenly.
     is_even = np.bincount(n_rows).max() >= 0.75 * len(cells)
-    return _TABLE_OF_CELLS if is_even and is_filled else None
+    if is_even and is_filled:
+        raise _TABLE_OF_CELLS.as_exception(InputError)
 
 
 def _run(

@@ -11,25 +11,17 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from ordinalstats import _display
 from ordinalstats._inputs import as_generator, check_integer, check_n_jobs
-from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._results import Result
 from ordinalstats._typing import Array, Floats, Order, Seed
-from ordinalstats.errors import DegenerateDataError, FitWarning
+from ordinalstats.errors import DegenerateDataError
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._inner import fit_inner, inner_scores
 from ordinalstats.rankers._labels import Labels, read_labels
 from ordinalstats.rankers._scorer import declared_order
-from ordinalstats.rankers.validation._learners import table_note
+from ordinalstats.rankers.validation._learners import refuse_table_of_cells
 from ordinalstats.roc._api import vus_score
 
 _MOST_SHARE_OF_GAIN = 0.3
-_MEMORISES = Note(
-    "optimism_understated",
-    "The learner fits its training cases far better than those that a resample leaves out. The "
-    "bootstrap corrects too little then, since most cases are in every resample.",
-    FitWarning,
-    python="Use cross_validated_vus.",
-)
 
 
 @shared_docs
@@ -128,7 +120,7 @@ def bootstrap_optimism(
 
     The result is for the rule fitted to all the cases, whereas cross-validation judges rules fitted
     to fewer. The method suits regressions with few terms. For a learner that can memorise cases,
-    the corrected VUS stays too high.
+    the corrected VUS would stay too high, so it is refused.
 
     Parameters
     ----------
@@ -156,14 +148,9 @@ def bootstrap_optimism(
     ------
     %(label_errors)s
     DegenerateDataError
-        If 100 resamples of the groups in a row each lack a class.
-    %(input_error)s
-
-    Warns
-    -----
-    FitWarning
-        If the cases left out of the resamples show that the correction is too small, or if
-        ``sample_weight`` looks like the frequencies of a table, which belong in ``counts``.
+        If 100 resamples of the groups in a row each lack a class, or if the cases left out of the
+        resamples show that the correction is too small.
+    %(weights_like_counts)s
 
     See Also
     --------
@@ -178,7 +165,7 @@ def bootstrap_optimism(
 
         V(s, D) - \frac{1}{B} \sum_{b=1}^B \bigl[ V(s_b, D_b) - V(s_b, D) \bigr],
 
-    kept between 0 and 1. The rule for the warning is ours. It is given if the estimate exceeds the
+    kept between 0 and 1. The rule for refusing is ours. It applies if the estimate exceeds the
     mean out-of-bag VUS by more than 0.1, and by more than 0.3 times :math:`V(s, D) - 1/K!`.
 
     References
@@ -200,6 +187,7 @@ def bootstrap_optimism(
     check_n_jobs(n_jobs)
     declared = declared_order(estimator) if order is None else order
     labels = read_labels(X, y, declared, sample_weight, counts, groups).without_weightless()
+    refuse_table_of_cells(X, labels, counts)
     first, *seeds = as_generator(rng).integers(2**31, size=n_resamples + 1).tolist()
     apparent = _vus(labels, inner_scores(fit_inner(estimator, X, labels, first), X, labels.classes))
     table = pd.DataFrame(
@@ -211,9 +199,12 @@ def bootstrap_optimism(
         float(np.clip(apparent - gaps.mean(), 0, 1)),
         1 / factorial(len(labels.classes)),
     )
-    is_overfitted = estimate - out_of_bag > max(0.1, _MOST_SHARE_OF_GAIN * (apparent - chance))
-    notes = [table_note(X, labels), _MEMORISES if is_overfitted else None]
-    announce(notes)
+    if estimate - out_of_bag > max(0.1, _MOST_SHARE_OF_GAIN * (apparent - chance)):
+        raise DegenerateDataError(
+            f"The learner has a VUS of {apparent:.3f} on its training cases, but {out_of_bag:.3f} "
+            "on those that a resample leaves out. The bootstrap corrects too little then, since "
+            "most cases are in every resample. Use cross_validated_vus."
+        )
     sizes = np.bincount(labels.codes, labels.counts).astype(int).tolist()
     return Optimism(
         estimate=estimate,
@@ -225,7 +216,6 @@ def bootstrap_optimism(
         n_resamples=n_resamples,
         _resamples=table,
         class_counts=dict(zip(labels.classes, sizes, strict=True)),
-        notes=Notes(notes),
     )
 
 
