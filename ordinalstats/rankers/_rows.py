@@ -39,9 +39,8 @@ def take_rows(X: Any, rows: Array) -> Any:
 def take_columns(X: Any, columns: Any) -> Any:
     """Select columns by name, or by position if no name could be mistaken for one."""
     X = X.tocsr() if hasattr(X, "tocsr") else X
-    if isinstance(columns, slice):
-        listed = columns
-    else:
+    listed = columns
+    if not isinstance(columns, slice):
         listed = list(columns) if pd.api.types.is_list_like(columns) else [columns]
         if _untracked_names(X) is not None and pd.Index(listed).inferred_type != "boolean":
             listed = _positions(list(named_columns(X, "X")), listed)

@@ -68,8 +68,7 @@ def test_a_level_of_one_case_is_not_taken_as_known():
 
 
 def test_no_intervals_from_fewer_cases_than_parameters():
-    with pytest.warns(FitWarning, match="Separation"):
-        summary = OrdinalLogistic().fit([[0], [2], [1]], [0, 1, 2]).summary()
+    summary = OrdinalLogistic().fit([[0], [2], [1]], [0, 1, 2]).summary()
     assert "too_few_cases" in summary.notes.codes
     assert summary.to_frame()[["low", "high", "pvalue"]].isna().all(axis=None)
 

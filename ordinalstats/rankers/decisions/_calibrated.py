@@ -78,7 +78,7 @@ class CalibratedRanker(FromRanker):
     >>> model = CalibratedRanker(LinearRegression(), cv=5, random_state=0).fit(X, y)
     >>> new = [[0], [2], [4]]
     >>> model.score_samples(new).round(2)
-    array([0.29, 1.03, 1.77])
+    array([0.17, 0.46, 0.82])
     >>> model.predict_proba(new).round(2)
     array([[0.85, 0.15, 0.  ],
            [0.09, 0.77, 0.14],

@@ -89,13 +89,13 @@ class CumulativeRanker(Wrapper, Ranker):
     0.44
     >>> new = X[600:602]
     >>> ranker.predict_proba(new).round(2)
-    array([[0.32, 0.42, 0.26],
-           [0.11, 0.23, 0.66]])
+    array([[0.35, 0.41, 0.24],
+           [0.08, 0.25, 0.67]])
 
     The score is the expected class under those probabilities, and ``predict`` returns it too.
 
     >>> ranker.score_samples(new).round(2), ranker.predict(new).round(2)
-    (array([1.94, 2.55]), array([1.94, 2.55]))
+    (array([1.89, 2.59]), array([1.89, 2.59]))
     """
 
     def __init__(

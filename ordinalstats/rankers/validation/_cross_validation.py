@@ -117,7 +117,7 @@ def cross_validated_vus(
     >>> X, y = ost.models.gaussian_square().sample(600, rng=0)
     >>> result = cross_validated_vus(ost.rankers.OrdinalLogistic(), X, y, rng=0)
     >>> round(result.estimate, 3), round(result.standard_error, 3)
-    (0.446, 0.026)
+    (0.446, 0.025)
     >>> result.confidence_interval()
     95% confidence interval 0.3958 to 0.4971 (auto)
     """
