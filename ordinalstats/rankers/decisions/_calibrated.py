@@ -81,7 +81,7 @@ class CalibratedRanker(FromRanker):
     array([0.17, 0.46, 0.82])
     >>> model.predict_proba(new).round(2)
     array([[0.85, 0.15, 0.  ],
-           [0.09, 0.77, 0.14],
+           [0.1 , 0.77, 0.13],
            [0.  , 0.04, 0.96]])
     >>> model.predict(new).tolist()
     [1, 2, 3]

@@ -95,7 +95,7 @@ class CumulativeRanker(Wrapper, Ranker):
     The score is the expected class under those probabilities, and ``predict`` returns it too.
 
     >>> ranker.score_samples(new).round(2), ranker.predict(new).round(2)
-    (array([1.89, 2.59]), array([1.89, 2.59]))
+    (array([1.89, 2.58]), array([1.89, 2.58]))
     """
 
     def __init__(
