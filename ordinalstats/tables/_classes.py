@@ -155,9 +155,12 @@ def _matched(cells: Cells, labels: dict[int, Any], order: list[Any]) -> dict[int
         if label not in exact and (fold(label) not in by_fold or len(by_fold) < len(order)):
             near = get_close_matches(fold(label), by_fold, n=1) if isinstance(label, str) else []
             hint = f"Is it {by_fold[near[0]]!r}, spelt another way? If not, a" if near else "A"
+            garbled = (
+                "" if str(label).isascii() else "If its letters are garbled, pass --encoding. "
+            )
             raise ClassOrderError(
                 f"In column {cells.name!r}, {cells.at(i)}, which is not in the order "
-                f"{preview(order)}. {hint}dd it to the order, or if it means missing pass "
+                f"{preview(order)}. {garbled}{hint}dd it to the order, or if it means missing pass "
                 f"{cells.missing_flag(label)}."
             )
         matched[i] = label if label in exact else by_fold[fold(label)]

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
@@ -16,8 +16,8 @@ MAX_BYTES = 2**30
 MAX_COLUMNS = 20_000
 MAX_CELLS = 10**8
 
-# Cells that cannot be read hold one of Unicode's noncharacters, and are refused only if used.
-UNDECODED, UNCALCULATED = "\ufdd0", "\ufdd1"
+# Cells that cannot be read hold one of these, and are refused only if used.
+UNDECODED, UNCALCULATED = "\N{REPLACEMENT CHARACTER}", "\ufdd1"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +31,7 @@ class StoredColumn:
     is_nominal: bool = False  # Whether ``order`` is a mere list.
     has_lost_order: bool = False  # Whether an order was declared that the file does not hold.
     notes: Sequence[Note] = ()  # For whoever uses this column.
+    doubts: Sequence[str] = ()  # Reasons to refuse it, unless it is to be taken as it is.
     as_written: Callable[[], pd.Series] | None = None  # For text files: the values unparsed.
 
 
@@ -83,11 +84,18 @@ def require_size(what: str, size: int, limit: int) -> None:
         raise InputError(f"The file has more than {limit:,} {what}, the limit. Export less of it.")
 
 
-def optional(module: str) -> Any:
-    """Import a library of the ``files`` extra."""
+def reader(name: str) -> Any:
+    """Import a function of ``_formats`` when a file needs it, as it may need an extra library."""
     try:
-        return import_module(module)
-    except ImportError:
+        return resolve_name(f"ordinalstats.tables._formats.{name}")
+    except ModuleNotFoundError as error:
         raise InputError(
-            f'This format needs {module}. From a clone: pip install ".[files]"'
+            f'This format needs {error.name}. From a clone: pip install ".[files]"'
         ) from None
+
+
+def unreadable(what: str, error: Exception) -> InputError:
+    """Return a library's failure as a refusal."""
+    is_text = re.search("(?i)encoding|decode", str(error))
+    advice = " Name the right one with --encoding, such as cp1252." if is_text else ""
+    return InputError(f"{what} cannot be read: {str(error).rstrip('.')}.{advice}")

@@ -4,14 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
-from pkgutil import resolve_name
 from typing import IO, Any
 
 from ordinalstats._inputs import check_choice, check_integer
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
-from ordinalstats.tables._formats.encoding import require_known
-from ordinalstats.tables._grid import MAX_COLUMNS, Grid, Request, require_size
+from ordinalstats.tables._grid import MAX_COLUMNS, Grid, Request, reader, require_size, unreadable
 from ordinalstats.tables._source import load
 from ordinalstats.tables._summaries import without_summaries
 from ordinalstats.tables._table import Table
@@ -21,7 +19,7 @@ from ordinalstats.tables._table import Table
 class _Format:
     name: str
     signature: bytes
-    reader: str  # In _formats, and imported only for a file of its kind.
+    reader: str  # A module of _formats, and any argument for it.
     options: Collection[str] = ("encoding", "decimal")
 
 
@@ -29,17 +27,17 @@ _FORMATS = (
     _Format(
         "spreadsheet",
         rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-        "workbook:read",
+        "workbook",
         ("sheet", "header_row", "decimal", "encoding"),
     ),
-    _Format("Parquet", rb"PAR1[\x00-\x1f]", "parquet:read"),
-    _Format("SPSS", rb"\$FL[23]", "labelled:read_sav"),
-    _Format("SPSS portable", rb"(?s).{400,500}SPSSPORT[A-Z]\d", "labelled:read_por", ("decimal",)),
-    _Format("Stata", rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01", "labelled:read_dta"),
-    _Format("SAS", rb"\0{12}\xc2\xea\x81\x60", "labelled:read_sas7bdat"),
-    _Format("SAS transport", rb"HEADER RECORD\*{7}LIB|\*\*COMPRESSED\*\*", "labelled:read_xport"),
-    _Format("ARFF", rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*+)*+@relation\s", "arff:read"),
-    _Format("text", b"", "text:read", ("encoding", "separator", "decimal", "header_row")),
+    _Format("Parquet", rb"PAR1[\x00-\x1f]", "parquet"),
+    _Format("SPSS", rb"\$FL[23]", "labelled sav"),
+    _Format("SPSS portable", rb"(?s).{400,500}SPSSPORT[A-Z]\d", "labelled por", ("decimal",)),
+    _Format("Stata", rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01", "labelled dta"),
+    _Format("SAS", rb"\0{12}\xc2\xea\x81\x60", "labelled sas7bdat"),
+    _Format("SAS transport", rb"HEADER RECORD\*{7}LIB|\*\*COMPRESSED\*\*", "labelled xport"),
+    _Format("ARFF", rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*+)*+@relation\s", "arff"),
+    _Format("text", b"", "text", ("encoding", "separator", "decimal", "header_row")),
 )
 
 
@@ -120,7 +118,10 @@ def read_table(
     if header_row is not None:
         check_integer("header_row", header_row, 1)
     if encoding is not None:
-        require_known(encoding)
+        try:
+            "a".encode(encoding)
+        except (LookupError, TypeError):
+            raise InputError(f"There is no encoding {encoding!r}.") from None
     separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator)
     if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
         raise InputError(
@@ -151,12 +152,10 @@ def _read(raw: bytes, request: Request) -> Grid:
             raise InputError(
                 f"--{name.replace('_', '-')} does not apply to this {kind.name} file. Leave it out."
             )
-    read = resolve_name(f"ordinalstats.tables._formats.{kind.reader}")
+    module, *arguments = kind.reader.split()
     try:
-        return read(raw, request)
+        return reader(f"{module}:read")(raw, request, *arguments)
     except InputError:
         raise
     except Exception as error:  # Each library has its own classes for a damaged file.
-        raise InputError(
-            f"The file looks like a {kind.name} file, but cannot be read: {error}"
-        ) from error
+        raise unreadable(f"The file looks like a {kind.name} file, but", error) from error

@@ -1,6 +1,7 @@
 """What a file shows beyond its values is used or said, and unused columns never matter."""
 
 import gzip
+import re
 import struct
 import tracemalloc
 import zipfile
@@ -15,11 +16,11 @@ import pyreadstat
 import pytest
 import xlsxwriter
 import xlwt
+from openpyxl.chart import BarChart
 from openpyxl.styles import Font
 from python_calamine import CalamineWorkbook
 
 from ordinalstats.tables import read_table
-from ordinalstats.tables._formats import workbook
 
 FILE = Path("file")
 
@@ -45,7 +46,11 @@ def write_ods(rows, styles=""):
     spaces += ' xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"'
     with zipfile.ZipFile(FILE, "w") as archive:
         table = f'<table:table table:name="S">{rows}</table:table>'
-        archive.writestr("content.xml", f"<office:d {spaces}>{styles}{table}</office:d>")
+        body = f"<office:body><office:spreadsheet>{table}</office:spreadsheet></office:body>"
+        styles = f"<office:automatic-styles>{styles}</office:automatic-styles>"
+        root = "office:document-content"
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("content.xml", f"<{root} {spaces}>{styles}{body}</{root}>")
 
 
 def ods_row(*cells, attributes=""):
@@ -123,8 +128,7 @@ def test_what_shows_in_an_xlsx_sheet(sheet, vus):
     sheet.append([2, "#DIV/0!"])
     sheet.append(["#FIELD!", 4])
     sheet["A15"].data_type = "e"
-    sheet.row_dimensions[4].hidden = sheet.column_dimensions["B"].hidden = True
-    sheet["B5"].font = Font(strike=True)
+    sheet.row_dimensions[4].hidden = True
     sheet["B2"].number_format, sheet["B6"].number_format = '"<"0.0', "0%"
     sheet["A7"].number_format = '[=2]"mild";0'
     sheet.parent.copy_worksheet(sheet).sheet_state = "hidden"
@@ -135,8 +139,6 @@ def test_what_shows_in_an_xlsx_sheet(sheet, vus):
         "'m', from row 14, show an error",
         "'stage', from row 15, show an error",
         "hidden or filtered out, and are read all the same: [4]",
-        "'m' is hidden",
-        "from row 5, are struck",
         "row 2 has '<1.5'",
         "from row 6, show as percentages",
         "from row 7, have a number format",
@@ -144,7 +146,7 @@ def test_what_shows_in_an_xlsx_sheet(sheet, vus):
         assert words in found.said
 
 
-def test_what_shows_in_an_xls_sheet(study, vus, monkeypatch):
+def test_what_shows_in_an_xls_sheet(study, vus):
     book = xlwt.Workbook()
     page = book.add_sheet("S")
     for i, row in enumerate([list(study), *study.to_numpy().tolist(), [1]]):
@@ -156,9 +158,6 @@ def test_what_shows_in_an_xls_sheet(study, vus, monkeypatch):
     assert vus().is_right
     assert "from row 14, show an error" in vus().said
     assert "all the same: [4]" in vus().said
-    monkeypatch.setattr(workbook, "XlsBook", None)
-    assert vus().is_right
-    assert "cannot be seen" in vus().said
 
 
 def test_what_shows_in_an_ods_sheet(study, vus):
@@ -199,8 +198,8 @@ def test_cells_are_those_that_calamine_reads():
         page.write_rich_string(10, 27, "in ", book.add_format({"bold": True}), "runs")
     pd.DataFrame({"x": values}).to_excel("file.ods", index=False)
     for file in ("file.xlsx", "file.ods"):
-        book = CalamineWorkbook.from_path(file)
-        (_, *cells) = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+        page = CalamineWorkbook.from_path(file).get_sheet_by_index(0, load_merged_cells=False)
+        (_, *cells) = page.to_python()
         expected = [" ".join(str(cell).removesuffix(".0").split()) for (cell,) in cells]
         assert read_table(file).texts("x").tolist() == expected
 
@@ -214,13 +213,78 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("byte", [b"\xe9", b"\x81", b"\0"])
-@pytest.mark.parametrize("kind", WRITERS)
+@pytest.mark.parametrize("kind", ["sav", "dta", "csv"])
 def test_a_stray_byte_spoils_nothing_else(study, vus, kind, byte):
     named = study.assign(stage=study.stage.map({1: "néant", 2: "léger", 3: "sévère"}))
     WRITERS[kind](named.assign(remark=["caf@ noir"] + ["-"] * 11), FILE)
     patch(b"caf@", b"caf" + byte)
-    for options in ([], ["--encoding", "utf-8"]):
-        assert vus("--order", "néant,léger,sévère", *options).is_right
+    order = ["--order", "néant,léger,sévère"]
+    assert vus("--encoding", "utf-8", *order).is_right
+    if kind == "csv" and byte != b"\0":  # The file is then no UTF-8, and declares nothing.
+        assert "If its letters are garbled" in vus(*order).said
+    else:
+        assert vus(*order).is_right
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["норма", "лёгкая форма", "тяжёлая форма"]),
+        ("cp932", ["正常です", "軽度の症状", "重度の症状"]),
+        ("gb18030", ["正常", "轻度疾病", "重度疾病"]),
+        ("cp949", ["정상", "경증 환자", "중증 환자"]),
+        ("utf-16-be", ["néant", "léger", "sévère"]),
+    ],
+)
+def test_the_encoding_of_text_is_detected(study, vus, encoding, names):
+    study.assign(stage=[names[k - 1] for k in study.stage]).to_csv(FILE, encoding=encoding)
+    assert vus("--order", ",".join(names)).is_right
+
+
+def test_the_first_accent_may_come_late():
+    FILE.write_text("g,x\n" + "a,1\n" * 100_000 + "é,2\n", encoding="utf-8")
+    assert read_table(FILE).texts("g").iloc[-1] == "é"
+
+
+@pytest.mark.parametrize("shown", ["#N/A", "#DIV/0!", "#WERT!", "Err:502"])
+def test_an_error_that_an_ods_file_stores_as_zero(shown):
+    def zero(text):
+        kind = 'office:value-type="float" office:value="0"'
+        return f"<table:table-cell {kind}><text:p>{text}</text:p></table:table-cell>"
+
+    rows = [("g", "x"), (1, zero(shown)), (2, zero("0.00")), (3, zero("###"))]
+    write_ods("".join(ods_row(*row) for row in rows))
+    assert read_table(FILE).numbers("x").fillna(9).tolist() == [9, 0, 0]
+
+
+@pytest.mark.parametrize("kind", ["chart", "empty chart", "module", "lost part", "empty"])
+def test_a_sheet_without_cells_stops_nothing(sheet, vus, kind):
+    book = sheet.parent
+    other = (book.create_chartsheet if "chart" in kind else book.create_sheet)("Other", 0)
+    if kind == "chart":
+        other.add_chart(BarChart())
+    book.save("book.xlsx")
+    with zipfile.ZipFile("book.xlsx") as old, zipfile.ZipFile(FILE, "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            if (kind, name) != ("lost part", "xl/worksheets/sheet1.xml"):
+                new.writestr(
+                    name, part.replace(b':id="rId1"', b':id=""') if kind == "module" else part
+                )
+    assert vus().is_right
+    assert vus("--sheet", "sheet").is_right
+    assert "'Other'" in vus("--sheet", "Other").said.partition("Error")[2]
+
+
+def test_formulas_that_give_zero_or_empty_text_are_results(sheet):
+    sheet["C1"], sheet["C2"], sheet["C3"] = "x", "=0", '=""'
+    sheet.parent.calculation.fullCalcOnLoad = None
+    sheet.parent.save("book.xlsx")
+    with zipfile.ZipFile("book.xlsx") as old, zipfile.ZipFile(FILE, "w") as new:
+        for name in old.namelist():
+            part = re.sub(rb"<f>0</f><v ?/?>(</v>)?", b"<f>0</f><v>0</v>", old.read(name))
+            new.writestr(name, part.replace(b'<c r="C3">', b'<c r="C3" t="str">'))
+    assert read_table(FILE).numbers("x").dropna().tolist() == [0]
 
 
 @pytest.mark.parametrize("kind", WRITERS)

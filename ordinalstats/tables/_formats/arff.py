@@ -1,4 +1,4 @@
-"""Weka's ARFF, in its dense form."""
+"""Weka's ARFF, in its dense form. SciPy's reader takes no text columns or instance weights."""
 
 import re
 
@@ -6,7 +6,7 @@ import pandas as pd
 
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
-from ordinalstats.tables._formats.encoding import to_utf8
+from ordinalstats.tables._formats.encoding import as_text
 from ordinalstats.tables._grid import Grid, Request, StoredColumn, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -20,7 +20,7 @@ _WEIGHT, _WEIGHT_NAME = re.compile(r"[,\s]+\{([^{}'\"]*)\}$"), "instance_weight"
 def read(raw: bytes, request: Request) -> Grid:
     """Read the attributes, and any weights in braces after the rows as one column more."""
     notes: list[Note] = []
-    text = to_utf8(raw, request.encoding, notes).decode()
+    text = as_text(raw, request.encoding, notes)
     lines = (
         (number, kept)
         for number, line in enumerate(text.split("\n"), start=1)

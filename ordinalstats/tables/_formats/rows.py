@@ -1,4 +1,7 @@
-"""Checking that the rows of delimited text line up under their header."""
+"""Checking that the rows of delimited text line up under their header.
+
+pandas pads a short row in silence, which slides its cells under the wrong names.
+"""
 
 import csv
 import io

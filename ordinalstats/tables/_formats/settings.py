@@ -13,7 +13,14 @@ _SAV_HEADER = 176
 _SEGMENT = 252  # SPSS stores a very long string as several variables, one for so many bytes.
 
 
-def sav_weight(raw: bytes) -> int | None:
+def saved_design(kind: str, raw: bytes, names: list[str]) -> dict[str, str]:
+    """Return the columns that the file has declared, by their parts."""
+    if kind == "sav" and (position := _sav_weight(raw)) is not None:
+        return {"weight": names[position]}
+    return _por_design(raw) if kind == "por" else _dta_design(raw) if kind == "dta" else {}
+
+
+def _sav_weight(raw: bytes) -> int | None:
     """Return the position of the weight. The header gives its place among 8-byte slots."""
     ends = "<" if struct.unpack_from("<i", raw, 64)[0] in (2, 3) else ">"
     (slot,) = struct.unpack_from(f"{ends}i", raw, 76)
@@ -36,7 +43,7 @@ def sav_weight(raw: bytes) -> int | None:
     return len(names) - 1 - extra
 
 
-def por_design(raw: bytes) -> dict[str, str]:
+def _por_design(raw: bytes) -> dict[str, str]:
     """Return the weight, from the tagged records between the date and the first variable."""
     text = "".join(line.ljust(80) for line in raw[:4000].decode("latin1").splitlines())
     rest = text.partition("SPSSPORT")[2][1:]
@@ -57,7 +64,7 @@ def _por_string(text: str) -> tuple[str, str]:
     return rest[: int(length, 30)], rest[int(length, 30) :]
 
 
-def dta_design(raw: bytes) -> dict[str, str]:
+def _dta_design(raw: bytes) -> dict[str, str]:
     """Return the columns that svyset and xtset have declared, from the file's characteristics."""
     is_unicode = re.match(rb"<stata_dta><header><release>1(1[89]|2)", raw)
     width = 129 if is_unicode else 33  # Of the two names before a characteristic's text.

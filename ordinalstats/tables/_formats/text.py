@@ -1,4 +1,7 @@
-"""Delimited text: decide its form from the head, then let pandas parse it."""
+"""Delimited text: decide its form from the head, then let pandas parse it.
+
+Left alone, pandas takes a title for the header, a total for a case, and the class "None" for a gap.
+"""
 
 import csv
 import io
@@ -14,9 +17,17 @@ import pandas as pd
 
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
-from ordinalstats.tables._formats.encoding import to_utf8
+from ordinalstats.tables._formats.encoding import as_text
 from ordinalstats.tables._formats.rows import check_widths, guarded, has_row_names, row_reader
-from ordinalstats.tables._grid import MAX_COLUMNS, Grid, Request, StoredColumn, require_size, tidy
+from ordinalstats.tables._grid import (
+    MAX_COLUMNS,
+    UNDECODED,
+    Grid,
+    Request,
+    StoredColumn,
+    require_size,
+    tidy,
+)
 from ordinalstats.tables._layout import (
     HEAD_ROWS,
     TAIL_ROWS,
@@ -43,7 +54,8 @@ _EXACT = (
 def read(raw: bytes, request: Request) -> Grid:
     """Read text whose cells are separated by one character."""
     notes: list[Note] = []
-    text = to_utf8(raw, request.encoding, notes)
+    # pandas would end a cell at a NUL, and so read a part of its number. DOS ends files with ^Z.
+    text = as_text(raw, request.encoding, notes).replace("\0", UNDECODED).rstrip("\x1a").encode()
     separator, decimal, expected = request.separator, request.decimal, request.expected
     head_end = _line_start(text[:_HEAD_BYTES], 10 * (HEAD_ROWS + (request.header_row or 0)))
     head_text = text[:head_end].decode(errors="ignore")
