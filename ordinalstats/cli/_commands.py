@@ -17,6 +17,8 @@ from ordinalstats.report._api import (
     Choices,
     StudyData,
     as_csv,
+    as_json,
+    document,
     require_writable,
     summarise,
     write_files,
@@ -45,10 +47,17 @@ def vus(csv_path: Path | None, wants_json: bool, **given: Any) -> None:
     require_writable([csv_path] if csv_path else [], source)
     from ordinalstats.cli._study import read_study
 
-    summaries = summarise(read_study(given).data, given["confidence_level"], progress)
+    data, summaries = read_study(given).data.analysed(
+        lambda own: summarise(own, given["confidence_level"], progress)
+    )
     if csv_path:
         write_files({csv_path: as_csv([s.flat_record for s in summaries])}, source)
-    print_summaries(summaries, wants_json)
+    if wants_json and data.left_out:
+        click.echo(as_json(document(summaries) | {"left_out": data.left_out}))
+        print_notes(f"{marker.name}: {note}" for marker in summaries for note in marker.notes)
+    else:
+        print_summaries(summaries, wants_json)
+    print_notes(data.left_out_notes)
 
 
 @main.command()
@@ -79,7 +88,7 @@ def report(context: click.Context, /, **given: Any) -> None:
     title = given["title"]
     if given["wide"] and not title:
         title = f"Ranking {', '.join(data.labels.cat.categories.map(str))}"
-    document, summaries = build(
+    document, study = build(
         data,
         choices,
         title=title,
@@ -92,7 +101,8 @@ def report(context: click.Context, /, **given: Any) -> None:
     if given["wants_json"]:
         click.echo(document.to_json())
     else:
-        print_summaries(summaries, wants_json=False)
+        print_summaries(list(study.summaries.values()), wants_json=False)
+    print_notes(study.data.left_out_notes)
     click.echo(written, err=True)
 
 
@@ -143,7 +153,7 @@ def screen(context: click.Context, /, **given: Any) -> None:
     else:
         best = section.best(given["top"])
         print_screen(section.verdict(), best, section.measure, given["confidence_level"])
-    print_notes(section.notes)
+    print_notes([*section.notes, *data.left_out_notes])
     click.echo(written, err=True)
 
 
@@ -196,9 +206,7 @@ def demo(wants_json: bool, output: Path) -> None:
     ]
     click.echo("\n".join([*about, ""]), err=True)
     data = StudyData(label="party", labels=party, markers={"selfLR": survey["selfLR"]}, order=order)
-    document, summaries = build(
-        data, Choices(), title=None, command="ordinalstats demo", reading=about
-    )
-    print_summaries(summaries, wants_json)
+    document, study = build(data, Choices(), title=None, command="ordinalstats demo", reading=about)
+    print_summaries(list(study.summaries.values()), wants_json)
     write_files({output: document.to_html().encode()}, None)
     click.echo(f"\nWrote {output}", err=True)

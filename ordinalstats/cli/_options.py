@@ -44,6 +44,18 @@ table_options = _together(
         metavar="[COLUMN=]TEXT",
         help="A further value or label that means missing; repeatable.",
     ),
+    click.option(
+        "--as-is",
+        multiple=True,
+        metavar="COLUMN",
+        help="Take a doubtful column as it is: its -999 is real, or its saved weight is not to be "
+        "applied. Repeatable; '*' stands for all.",
+    ),
+    click.option(
+        "--imputation",
+        type=click.IntRange(0),
+        help="Which of the file's stacked imputations to read; 0 is the data before imputation.",
+    ),
 )
 marker_options = _together(
     click.option(

@@ -12,17 +12,26 @@ from ordinalstats.report._api import StudyData
 from ordinalstats.tables._api import (
     Table,
     column_name,
-    other_markers,
     read_classes,
     read_covariate,
     read_design,
     read_groups,
+    read_markers,
     read_table,
     split_column,
     wide_hint,
 )
 
-_READING = ("sheet", "encoding", "separator", "decimal", "header_row", "missing")
+_READING = (
+    "sheet",
+    "encoding",
+    "separator",
+    "decimal",
+    "header_row",
+    "missing",
+    "as_is",
+    "imputation",
+)
 _DESIGN = {"counts": "counts", "weight": "sample_weight", "cluster": "cluster", "strata": "strata"}
 # The values of options that a command does not have.
 _UNSET = dict.fromkeys(
@@ -121,19 +130,19 @@ def _study(
     roles: dict[str, str],
     given: dict[str, Any],
 ) -> StudyData:
-    design = {key: read_design(table, key, name) for key, name in roles.items()}
+    design = read_design(table, roles)
     labels = read_classes(table, label, order)
     levels = dict(_levels(table, text) for text in given["levels"])
     names = [column_name(table, name) for name in scores]
-    markers = {name: table.numbers(name, levels.get(name)) for name in names}
-    markers = markers or other_markers(
-        table, [label, *roles.values(), *given["by"], *given["covariate"]], levels
-    )
+    taken = [label, *roles.values(), *given["by"], *given["covariate"]]
+    markers, refusals = read_markers(table, names, taken, levels)
+    if refusals and (not markers or "probability" in given):  # Each probability needs the others.
+        raise next(iter(refusals.values()))
     if labels.name in markers:
         raise InputError(f"Column {labels.name!r} is the label, so it cannot be a marker too.")
     decreasing = [column_name(table, name) for name in given["decreasing"]]
     for flag, named in (("--decreasing", decreasing), ("--levels", levels)):
-        if unknown := [name for name in named if name not in markers]:
+        if unknown := [name for name in named if name not in {*markers, *refusals}]:
             raise InputError(
                 f"{flag} names {preview(unknown)}, not among the markers {preview(markers)}."
             )
@@ -141,6 +150,7 @@ def _study(
         label=labels.name,
         labels=labels,
         markers=markers,
+        left_out={name: str(error) for name, error in refusals.items()},
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
         design=design,
         design_names={key: column.name for key, column in design.items()},
@@ -155,6 +165,8 @@ def _thresholds(table: Table, data: StudyData, text: str) -> tuple[str, list[Any
     if "=" not in text:
         raise InputError(f"--thresholds needs COLUMN=a,b,...; got {text!r}.")
     name, listed = split_column(table, text)
+    if name in data.left_out:
+        return name, []
     if name not in data.markers:
         raise InputError(
             f"--thresholds names {name!r}, not among the markers {preview(data.markers)}."

@@ -12,11 +12,12 @@ from ordinalstats.report._data import StudyData
 from ordinalstats.report._document import Document
 from ordinalstats.report._section import Progress, Section, silently
 from ordinalstats.report._study import Choices, Study
-from ordinalstats.report._summary import MarkerSummary, summarise
+from ordinalstats.report._summary import summarise
 from ordinalstats.report.sections._cases import Cases
 from ordinalstats.report.sections._combination import Combination
 from ordinalstats.report.sections._comparisons import Comparisons
 from ordinalstats.report.sections._covariates import Covariates
+from ordinalstats.report.sections._left_out import LeftOut
 from ordinalstats.report.sections._markers import Markers
 from ordinalstats.report.sections._ranking import Ranking
 from ordinalstats.report.sections._screening import Screening
@@ -37,10 +38,12 @@ def build(
     reading: Sequence[str] = (),
     progress: Progress = silently,
     interactive: bool = False,
-) -> tuple[Document, list[MarkerSummary]]:
+) -> tuple[Document, Study]:
     """Analyse a study. Mistakes in the choices are refused before anything slow runs."""
     _check(data, choices)
-    summaries = summarise(data, choices.confidence_level, progress)
+    data, summaries = data.analysed(lambda own: summarise(own, choices.confidence_level, progress))
+    thresholds = {name: x for name, x in choices.thresholds.items() if name in data.markers}
+    choices = replace(choices, thresholds=thresholds)
     order = summaries[0].result.order
     if interactive:
         _rotatable.require_three_classes(order)
@@ -60,14 +63,14 @@ def build(
     sections += [Combination(study)] if choices.combine else []
     document = Document(
         title=title or f"Ranking the classes of {data.label}",
-        sections=[*sections, Cases(study, reading)],
+        sections=[*sections, *_left_out(data), Cases(study, reading)],
         order=order,
         confidence_level=choices.confidence_level,
         command=command,
         seed=choices.seed,
         progress=progress,
     )
-    return document, summaries
+    return document, study
 
 
 def build_screen(
@@ -83,7 +86,7 @@ def build_screen(
     section = Screening(data, reading, top, **options)
     document = Document(
         title=title or f"Screening markers of {data.label}",
-        sections=[section],
+        sections=[section, *_left_out(data)],
         order=section.found.order,
         confidence_level=section.found.confidence_level,
         command=command,
@@ -105,6 +108,10 @@ def build_validation(
         command=command,
     )
     return document, section
+
+
+def _left_out(data: StudyData) -> list[Section]:
+    return [LeftOut(data)] if data.left_out else []
 
 
 def _check(data: StudyData, choices: Choices) -> None:

@@ -1,13 +1,15 @@
 """The columns of a study, and the part that each plays."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ordinalstats._inputs import Sample, as_samples
 from ordinalstats._notes import Interface, Note, note_of
 from ordinalstats._typing import Direction, Order
 from ordinalstats.errors import InputError
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -17,6 +19,7 @@ class StudyData:
     label: str
     labels: Any
     markers: Mapping[str, Any]
+    left_out: Mapping[str, str] = field(default_factory=dict)  # Unusable markers, with reasons.
     order: Order = None
     decreasing: Collection[str] = ()
     design: Mapping[str, Any] = field(default_factory=dict)
@@ -36,6 +39,33 @@ class StudyData:
         """Word an error in the same way."""
         note = note_of(error) if marker is None else note_of(error).about(marker)
         return type(error)(note.text(self.interface))
+
+    def analysed(self, analysis: Callable[["StudyData"], list[T]]) -> tuple["StudyData", list[T]]:
+        """Return the study without the markers that the analysis refuses, and the others' results.
+
+        If it refuses them all, the fault is the study's, and is raised.
+        """
+        try:
+            return self, analysis(self)
+        except InputError:
+            if len(self.markers) == 1:
+                raise
+        results, markers, refusals = [], {}, {}
+        for name, values in self.markers.items():
+            try:
+                results += analysis(replace(self, markers={name: values}))
+                markers[name] = values
+            except InputError as error:
+                refusals[name] = error
+        if not markers:
+            raise next(iter(refusals.values()))
+        reasons = {name: str(error) for name, error in refusals.items()}
+        return replace(self, markers=markers, left_out={**self.left_out, **reasons}), results
+
+    @property
+    def left_out_notes(self) -> list[str]:
+        """Say why each unusable marker is left out."""
+        return [f"The marker {name!r} is left out. {why}" for name, why in self.left_out.items()]
 
     @property
     def is_simple(self) -> bool:
@@ -72,7 +102,6 @@ class StudyData:
         except InputError as error:
             note = note_of(error)
             if note.code == "class_emptied":
-                others = "Or name the other markers with --score." if len(self.markers) > 1 else ""
-                note = replace(note, finding=f"For {name!r}: {note.finding}", command_line=others)
+                note = replace(note, finding=f"For {name!r}: {note.finding}")
             message = note.text(self.interface)
             raise type(error)(message[0].upper() + message[1:]) from None

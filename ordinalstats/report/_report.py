@@ -18,11 +18,11 @@ from ordinalstats.errors import InputError
 from ordinalstats.report._build import build
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._document import Document
+from ordinalstats.report._doubts import require_one_imputation, stray_code_refusal, with_missing
 from ordinalstats.report._drawing import FigureOptions
 from ordinalstats.report._files import write_files
 from ordinalstats.report._folder import write_folder
-from ordinalstats.report._study import Choices
-from ordinalstats.report._summary import MarkerSummary
+from ordinalstats.report._study import Choices, Study
 from ordinalstats.roc._api import OnThreshold
 from ordinalstats.tables import Table
 
@@ -64,7 +64,7 @@ class Report(Printable):
     """
 
     _document: Document
-    _summaries: Sequence[MarkerSummary]
+    _study: Study
 
     def to_frame(self) -> pd.DataFrame:
         """Return the main results, with a row for each marker.
@@ -77,7 +77,7 @@ class Report(Printable):
             level, and is not adjusted. Then come the size of each class, as "n A", and the AUC of
             each adjacent pair of classes, as "auc A vs B".
         """
-        return pd.DataFrame([summary.flat_record for summary in self._summaries])
+        return pd.DataFrame([summary.flat_record for summary in self._study.summaries.values()])
 
     def to_json(self) -> str:
         """Return all the results as JSON.
@@ -186,8 +186,12 @@ class Report(Printable):
         return write_folder(Path(folder), files, {}, None)[0]
 
     def _printout(self) -> Printout:
-        volumes = {s.name: f"VUS {_display.number(s.result.estimate)}" for s in self._summaries}
-        return Printout(f"{self._document.title} (write it with write_html)", volumes)
+        volumes = {
+            s.name: f"VUS {_display.number(s.result.estimate)}"
+            for s in self._study.summaries.values()
+        }
+        title = f"{self._document.title} (write it with write_html)"
+        return Printout(title, volumes, notes=self._study.data.left_out_notes)
 
 
 @shared_docs
@@ -202,6 +206,8 @@ def analyse(
     sample_weight: str | None = None,
     cluster: str | None = None,
     strata: str | None = None,
+    missing: Mapping[str, Any] | None = None,
+    as_is: Collection[str] = (),
     thresholds: Mapping[str, Any] | None = None,
     on_threshold: OnThreshold = None,
     prevalences: Any = None,
@@ -221,9 +227,9 @@ def analyse(
     best cut-points with their accuracy. Several markers are also compared with each other. The
     arguments add further analyses.
 
-    Each marker uses the rows that are complete for it, and the dropped rows are counted. An
-    analysis that the data cannot support is left out, and the report says why. Cautions appear in
-    the report, in place of warnings.
+    Each marker uses the rows that are complete for it, and the dropped rows are counted. A
+    marker or an analysis that the data cannot support is left out, and the report says why.
+    Cautions appear in the report, in place of warnings.
 
     Parameters
     ----------
@@ -244,6 +250,11 @@ def analyse(
         A column that labels groups of dependent cases, such as patients or centres.
     strata : str, optional
         A column that labels a survey's strata.
+    missing : mapping, optional
+        The values that mean missing, by column, such as ``{"age": [-999]}``.
+    as_is : collection of str, optional
+        Columns to take as they are, although a value looks like a code for missing, or the name
+        like that of stacked imputations.
     thresholds : mapping, optional
         The K - 1 thresholds that were stated in advance, in class order, by the marker's name. The
         report gives their accuracy.
@@ -285,7 +296,9 @@ def analyse(
         If the order of the classes is unknown, or disagrees with the labels.
     InputError
         If a column does not exist, if arguments conflict or are out of range, or if a score equals
-        a stated threshold and ``on_threshold`` is not given.
+        a stated threshold and ``on_threshold`` is not given. Also if no marker can be analysed, if
+        the rows are stacked imputations, or if a column other than a marker has what looks like an
+        undeclared code for missing.
 
     See Also
     --------
@@ -314,13 +327,15 @@ def analyse(
     if isinstance(data, Table):
         raise InputError("data is a Table. Pass table.to_frame(), or a mapping of its columns.")
     columns = named_columns(data, "data")
-    scores, decreasing, by, covariates = (
+    scores, decreasing, by, covariates, as_is = (
         [names] if isinstance(names, str) else list(names)
-        for names in (scores, decreasing, by, covariates)
+        for names in (scores, decreasing, by, covariates, as_is)
     )
     roles = {"counts": counts, "sample_weight": sample_weight, "cluster": cluster, "strata": strata}
     design = {key: name for key, name in roles.items() if name is not None}
-    for name in [label, *scores, *by, *covariates, *design.values()]:
+    if not isinstance(missing, Mapping | None):
+        raise InputError(f"missing must map columns to their codes, not {missing!r:.60}.")
+    for name in [label, *scores, *by, *covariates, *design.values(), *as_is, *(missing or ())]:
         if not isinstance(name, str | int) or name not in columns:
             raise InputError(
                 f"data has no column {name!r:.60}. Its columns are {preview(columns, 30)}."
@@ -334,6 +349,19 @@ def analyse(
             raise InputError(
                 f"{argument} names {preview(unknown)}, not among the scores {preview(scores)}."
             )
+    require_one_imputation(columns, as_is)
+    columns |= {name: with_missing(columns[name], name, x) for name, x in (missing or {}).items()}
+    parts: dict[str, Any] = dict.fromkeys([*scores, *by, *covariates], "measurement")
+    parts |= dict.fromkeys(design.values(), "design") | ({label: "class"} if order is None else {})
+    refusals = {
+        name: refusal
+        for name, part in parts.items()
+        if name not in as_is and (refusal := stray_code_refusal(columns[name], name, part))
+    }
+    usable = [name for name in scores if name not in refusals]
+    for name, refusal in refusals.items():
+        if not usable or name in [label, *by, *covariates, *design.values()]:
+            raise refusal
 
     def copies(names: Sequence[str]) -> dict[str, Any]:
         """Some results wait until they are asked for, when the caller's data may have changed."""
@@ -342,7 +370,8 @@ def analyse(
     study = StudyData(
         label=str(label),
         labels=copy(columns[label]),
-        markers=copies(scores),
+        markers=copies(usable),
+        left_out={str(name): str(refusal) for name, refusal in refusals.items()},
         order=order,
         decreasing=list(map(str, decreasing)),
         design={key: copy(columns[name]) for key, name in design.items()},
@@ -363,6 +392,8 @@ def analyse(
         k: x.tolist() if hasattr(x, "tolist") else x for k, x in (thresholds or {}).items()
     }
     further = {
+        "missing": missing,
+        "as_is": as_is,
         "thresholds": thresholds,
         **stated,
         "by": by,
@@ -374,8 +405,8 @@ def analyse(
     listed = ", ".join(f"{key}={value!r}" for key, value in given.items())
     command = f"ordinalstats.report.analyse(data, {label!r}, {scores!r}, {listed})"
     choices = Choices(**settings, **stated, thresholds={str(k): x for k, x in thresholds.items()})
-    document, summaries = build(study, choices, title=title, command=command)
-    return Report(_document=document, _summaries=summaries)
+    document, analysed = build(study, choices, title=title, command=command)
+    return Report(_document=document, _study=analysed)
 
 
 def _plain(values: Any) -> Any:

@@ -1,27 +1,32 @@
 """What this subpackage offers the other ones."""
 
 from ordinalstats.tables._read import read_table
+from ordinalstats.tables._saved_design import marks_imputations
+from ordinalstats.tables._stray_codes import Part, stray_codes
 from ordinalstats.tables._study import (
     column_name,
-    other_markers,
     read_classes,
     read_covariate,
     read_design,
     read_groups,
+    read_markers,
     split_column,
     wide_hint,
 )
 from ordinalstats.tables._table import Table
 
 __all__ = [
+    "Part",
     "Table",
     "column_name",
-    "other_markers",
+    "marks_imputations",
     "read_classes",
     "read_covariate",
     "read_design",
     "read_groups",
+    "read_markers",
     "read_table",
     "split_column",
+    "stray_codes",
     "wide_hint",
 ]

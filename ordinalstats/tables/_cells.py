@@ -1,7 +1,8 @@
 """One column, worked on through its distinct values: which are missing, and where each occurs."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+import shlex
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -14,9 +15,14 @@ from ordinalstats._inputs import plain, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
 from ordinalstats.tables._codebook import Codebook, codebook_of, is_declared_missing
-from ordinalstats.tables._grid import UNCALCULATED, UNDECODED, StoredColumn, fold, tidy
+from ordinalstats.tables._grid import UNCALCULATED, UNDECODED, Grid, StoredColumn, fold, tidy
 from ordinalstats.tables._limits import as_limit
-from ordinalstats.tables._numbers import MISSING, respell
+from ordinalstats.tables._numbers import MISSING, as_float, respell
+from ordinalstats.tables._stray_codes import Part, stray_codes, with_labels
+
+# Any of these, in the alphabet's order, are also in their true order.
+_RISING_WORDS = {"absent", "benign", "borderline", "control", "healthy", "malignant", "mild"}
+_RISING_WORDS |= {"moderate", "severe", "very severe"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -25,12 +31,14 @@ class Cells:
 
     name: str
     stored: StoredColumn
-    decimal: str | None  # The mark of the file as a whole.
-    is_decimal_given: bool
-    may_group_with_points: bool
+    grid: Grid
+    given_decimal: str | None
     missing: Collection[str]  # What the user has declared for this column.
-    missing_flag: Callable[[Any], str]  # The option that declares a value missing here alone.
-    notes: list[Note]
+
+    @property
+    def decimal(self) -> str | None:
+        """The mark of the file as a whole."""
+        return self.given_decimal or self.grid.decimal
 
     @cached_property
     def distinct(self) -> list[Any]:
@@ -77,44 +85,63 @@ class Cells:
             i: str(whole_if_possible(book.labels.get(v, v) if book.labels_are_values else v))
             for i, v in self.present(MISSING).items()
         }
-        first: dict[str, str] = {}
-        for text in texts.values():
-            if (twin := first.setdefault(text.casefold(), text)) != text:
-                self.note("near_twins", f"has both {twin!r} and {text!r}, which are kept apart.")
-                break
         return self.expand(texts, object)
 
     def note(self, code: str, predicate: str) -> None:
         """Record something of this column."""
-        self.notes.append(Note(code, f"Column {self.name!r} {predicate}"))
+        self.grid.notes.append(Note(code, f"Column {self.name!r} {predicate}"))
 
-    def note_doubtful(self, value: Any, read_as: str) -> None:
-        """Point out a value that is kept, and may be a code for missing."""
-        book = self.codebook
-        flag = self.missing_flag(book.labels[value] if book.labels_are_values else value)
-        self.note(
-            "doubtful_code",
-            f"has {book.describe(value)}, read as a {read_as}. If it means missing, pass {flag}.",
-        )
+    def doubt(self, code: str, predicate: str, advice: str) -> None:
+        """Refuse this column, unless it is to be taken as it is."""
+        self.grid.doubt(code, self.name, f"Column {self.name!r} {predicate}", advice)
 
-    def note_order_doubts(self, values: Collection[Any]) -> None:
-        """Point out an order that may be an accident of how the file was made."""
-        remedy = "give it with --order, or for a marker with --levels."
+    def missing_flag(self, value: Any) -> str:
+        """Return the option that declares a value missing, here alone if it may be real."""
+        scope = "" if (as_float(value) or 0) <= -999 else f"{self.name}="
+        return "--missing=" + shlex.quote(f"{scope}{whole_if_possible(value)}")
+
+    def require_no_stray_codes(self, numbers: np.ndarray, part: Part) -> None:
+        """Refuse numbers, one for each row, of which some probably mean missing."""
+        codes, book = stray_codes(numbers, part), self.codebook
+        if book.labels and not book.labels_are_values:
+            used = set(np.unique(numbers[np.isfinite(numbers)]).tolist())
+            labels = {x: book.labels[c] for c, x in book.places.items() if c in book.labels}
+            codes = with_labels(codes, used, labels)
+            for code in book.doubtful:
+                if book.places.get(code) in used.difference(codes):
+                    text = f"has {book.describe(code)}, read as a point of its scale."
+                    advice = f"If it means missing, pass {self.missing_flag(code)}."
+                    self.note("doubtful_code", f"{text} {advice}")
+        if codes:
+            shown = " and ".join(map(book.describe, codes))
+            self.doubt(
+                "doubtful_code",
+                f"has {shown} apart from its other values, like a code for missing.",
+                f"If it is one, pass {' '.join(map(self.missing_flag, codes))}. If it is real",
+            )
+
+    def require_known_order(self) -> None:
+        """Refuse a column whose declared order the file has lost."""
         if self.stored.has_lost_order:
-            self.note(
+            self.doubt(
                 "lost_order",
                 "was saved as an ordered categorical, but Parquet keeps the order of categories "
-                f"only if they are text. Its numbers order it; if it had another order, {remedy}",
+                "only if they are text.",
+                "Give it with --order, or for a marker with --levels. If its numbers order it",
             )
-        book = self.codebook
+
+    def alphabetical_order(self, values: Collection[Any]) -> str:
+        """Describe an order that looks like an accident of coding text, if this is one."""
+        book, stored = self.codebook, self.stored
         codes = sorted(set(values) & book.places.keys(), key=book.places.__getitem__)
-        words = [book.labels.get(code, "") for code in codes]
-        if len(words) >= 3 and all(words) and words == sorted(words) and not _are_numbered(words):
-            self.note(
-                "alphabetical_order",
-                f"is ordered {' < '.join(words[:12])}, which follows the alphabet, as codes made "
-                f"from text do. If it has another order, {remedy}",
-            )
+        words = codes if stored.is_nominal else [book.labels.get(code, "") for code in codes]
+        if len(words) < 3 or not all(words) or book.labels_are_values or _are_in_order(words):
+            return ""
+        is_by_bytes = words == sorted(words) and words[0] not in ("None", "Normal")
+        if not is_by_bytes and words != sorted(words, key=fold):
+            return ""
+        listed = " < ".join(words[:12])
+        return f"has the order {listed}, which follows the alphabet, as codes made from text do."
 
     def at(self, i: int) -> str:
         """Say where a value first occurs."""
@@ -162,11 +189,12 @@ class Cells:
                     "and save it."
                 )
             if isinstance(text, str) and UNDECODED in text:
-                raise InputError(
-                    f"In column {self.name!r}, row {self._first_row(i)} has bytes that are not "
-                    "text in the encoding used. Name the right one with --encoding, or correct "
-                    "the cell."
+                self.doubt(
+                    "undecoded",
+                    f"has bytes in row {self._first_row(i)} that are no text in its encoding.",
+                    "Name the right one with --encoding, or correct the cell. If no letter matters",
                 )
+                break
 
     def _note_absent(self, values: list[Any]) -> None:
         if not values:
@@ -176,7 +204,7 @@ class Cells:
         text = f"In column {self.name!r}, [{', '.join(shown)}] count as missing"
         if any(v in book.no_answers and not is_declared_missing(self.stored, v) for v in values):
             text += " (to keep one, list it in --order, or for a marker in --levels)"
-        self.notes.append(Note("missing_values", f"{text}."))
+        self.grid.notes.append(Note("missing_values", f"{text}."))
         faces = (book.labels.get(value, value) for value in values)
         if limits := [face for face in faces if isinstance(face, str) and as_limit(face)]:
             self.note(
@@ -186,11 +214,14 @@ class Cells:
             )
 
 
-def _are_numbered(words: list[str]) -> bool:
-    """Tell whether labels begin with numbers that rise, as "2 mg" and "5 mg" do."""
-    starts = [re.match(r"[<>≤≥=( ]*(-?\d+\.?\d*)", word) for word in words]
-    numbers = [float(start[1]) for start in starts if start]
-    return len(numbers) == len(words) and numbers == sorted(numbers)
+def _are_in_order(words: list[str]) -> bool:
+    """Tell whether labels show their order, as "2 mg" and "5 mg" or "Stage I" and "Stage II" do."""
+    words = list(map(fold, words))
+    found = [re.search(r"-?\d+\.?\d*", word) for word in words]
+    numbers = [float(number[0]) for number in found if number]
+    stems = {re.sub(r"\b([ivx]+[a-c]?|[a-z])\b|\+", "", word).strip() for word in words}
+    is_numbered = len(numbers) >= len(words) - 1 and numbers == sorted(numbers)
+    return is_numbered or len(stems) == 1 or set(words) <= _RISING_WORDS
 
 
 def whole_if_possible(value: Any) -> Any:

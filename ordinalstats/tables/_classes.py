@@ -22,7 +22,6 @@ from ordinalstats.tables._numbers import (
     as_float,
     is_number,
     respell,
-    stray_code,
 )
 
 
@@ -36,9 +35,24 @@ def as_classes(cells: Cells, order: Sequence[Hashable] | None, *, is_marker: boo
             f"Column {cells.name!r} has more than {MAX_CLASSES} distinct values, the limit on "
             "classes. Were the label and the score swapped?"
         )
+    is_ordered = True
     if given is None:
-        _note_doubts(cells, present, "level" if is_marker else "class")
+        cells.require_known_order()
+        if cells.stored.order is None or cells.stored.is_nominal:
+            book = cells.codebook
+            faces = {
+                i: book.labels.get(x, x) if book.labels_are_values else x
+                for i, x in present.items()
+            }
+            numbers = cells.expand({i: as_float(x) for i, x in faces.items()}, float)
+            cells.require_no_stray_codes(
+                numbers.to_numpy(), "measurement" if is_marker else "class"
+            )
         labels, declared = _in_own_order(cells, present)
+        if declared and (finding := cells.alphabetical_order(present.values())):
+            is_ordered = cells.grid.accepts(cells.name)
+            verdict = "It is read as it is (--as-is)." if is_ordered else "It counts as unordered."
+            cells.note("alphabetical_order", f"{finding} {verdict}")
     else:
         labels, declared = _typed(cells, _faces_in(cells, present, given), given)
     if is_marker and given:
@@ -52,7 +66,7 @@ def as_classes(cells: Cells, order: Sequence[Hashable] | None, *, is_marker: boo
         raise ClassOrderError(f"The order {preview(categories)} lists a class more than once.")
     codes = cells.expand({i: position[label] for i, label in labels.items()}, np.int32, -1)
     column = pd.Categorical.from_codes(
-        codes, pd.Index(categories, dtype=object), ordered=declared is not None
+        codes, pd.Index(categories, dtype=object), ordered=is_ordered and declared is not None
     )
     return pd.Series(column, index=codes.index, name=cells.name)
 
@@ -70,7 +84,6 @@ def _in_own_order(cells: Cells, present: dict[int, Any]) -> tuple[dict[int, Any]
         )
         return _typed(cells, {i: book.labels.get(code, code) for i, code in present.items()}, None)
     used = list(dict.fromkeys(present.values()))
-    cells.note_order_doubts(used)
     if all(as_float(book.labels[code]) is not None for code in used if code in book.labels):
         return _typed(cells, present, None)
     _note_unused(
@@ -95,11 +108,9 @@ def _in_declared_order(
     if cells.stored.is_nominal:
         _note_unused(cells, unused)
         order = [value for value in order if value in used]
-        cells.note(
-            "nominal_order",
-            "is an ARFF nominal, which has no order. It is read as listed, "
-            f"{' < '.join(order[:12])}: check that, and correct it with --order.",
-        )
+        if not cells.alphabetical_order(used):
+            text = f"is an ARFF nominal, read in the order listed: {' < '.join(order[:12])}"
+            cells.note("nominal_order", f"{text} (--order overrides this).")
     return _typed(cells, present, [value for value in order if value in used or value in unused])
 
 
@@ -184,15 +195,6 @@ def _merged(cells: Cells, labels: dict[int, Any]) -> dict[int, Any]:
     return merged
 
 
-def _note_doubts(cells: Cells, present: Mapping[int, Any], read_as: str) -> None:
-    book = cells.codebook
-    codes = {x: value for value in present.values() if (x := as_float(value)) is not None}
-    stray = None if book.labels_are_values else stray_code(np.array(list(codes)), (9, -9, 88, 98))
-    for value in present.values():
-        if value in book.doubtful or (stray is not None and value == codes[stray]):
-            cells.note_doubtful(value, read_as)
-
-
 def _note_unused(cells: Cells, labels: list[Any]) -> None:
     if labels:
         cells.note(
@@ -205,7 +207,7 @@ def _note_respelt(cells: Cells, labels: Mapping[int, Any], values: Mapping[int, 
     first: dict[float, Any] = {}
     for i, value in values.items():
         if value % 1 and str(twin := first.setdefault(value, labels[i])) != str(labels[i]):
-            cells.notes.append(
+            cells.grid.notes.append(
                 Note(
                     "near_twins",
                     f"In column {cells.name!r}, {twin!r} and {labels[i]!r} are one number, and so "
@@ -226,7 +228,7 @@ def _note_stray_text(cells: Cells, labels: Mapping[int, str]) -> None:
 
 def _note_case(cells: Cells, before: Mapping[int, Any], after: Mapping[int, Any]) -> None:
     if changed := dict.fromkeys(label for i, label in before.items() if after[i] != label):
-        cells.notes.append(
+        cells.grid.notes.append(
             Note(
                 "letter_case",
                 f"In column {cells.name!r}, letter case is ignored in {preview(changed)} (list "

@@ -1,6 +1,5 @@
 """What a column's codes stand for, decided once from its values, labels and declared order."""
 
-import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -35,7 +34,7 @@ class Codebook:
     labels: Mapping[Any, str] = field(default_factory=dict)
     places: Mapping[Any, float] = field(default_factory=dict)  # Of codes, on their scale.
     no_answers: Collection[Any] = ()  # Codes whose label says that there is no value.
-    doubtful: Collection[Any] = ()  # Codes that are kept, and yet may mean missing.
+    doubtful: Collection[Any] = ()  # Points of the scale whose label could also mean missing.
     labels_are_values: bool = False  # As after Stata's encode, when the codes mean nothing.
 
     def describe(self, code: Any) -> str:
@@ -87,13 +86,11 @@ def codebook_of(stored: StoredColumn, used: Collection[Any]) -> Codebook:
     # A mark such as "." beside the scale's last point is more likely a point with no name.
     beside = {c for c in marks - inside if not are_values and _is_beside(c, scale, sure, marks)}
     no_answers |= outside - beside
-    kept = {code: x for code, x in scale.items() if code not in no_answers}
-    doubtful = inside | beside | (set() if are_values else _set_apart(kept, labels))
     return Codebook(
         labels=labels,
         places=places,
         no_answers=no_answers,
-        doubtful=doubtful,
+        doubtful=inside | beside,
         labels_are_values=are_values,
     )
 
@@ -161,20 +158,3 @@ def _are_values(labels: Mapping[Any, str], used: list[Any], places: Mapping[Any,
     is_stray = ends_in_a_word and not all(x.is_integer() for x in in_order)
     is_rating = in_order == sorted(in_order) and not is_stray
     return 2 * len(numbers) >= len(used) and not is_rating
-
-
-def _set_apart(scale: Mapping[Any, float], labels: Mapping[Any, str]) -> set[Any]:
-    """Return the labelled codes that stand out among measurements, or far from a rating's run."""
-    named = {code for code in scale if code in labels and label_number(labels[code]) is None}
-    runs: list[list[Any]] = []
-    for code in sorted(scale, key=scale.__getitem__):
-        last = scale[runs[-1][-1]] if runs else -math.inf
-        if scale[code] - last < 3 and not (last < 0 < scale[code] and scale[code] - last > 1):
-            runs[-1].append(code)
-        else:
-            runs.append([code])
-    main = max(runs, key=len, default=[])
-    is_rating = all(scale[code].is_integer() for code in main) and 2 <= len(main) <= 11
-    if is_rating and 2 * len(main) >= len(scale):
-        return named - set(main)
-    return named if 3 * len(named) < len(scale) else set()

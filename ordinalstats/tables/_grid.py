@@ -1,6 +1,7 @@
 """A file's columns under their names, before anything is made of them."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -47,6 +48,27 @@ class Grid:
     may_group_with_points: bool = False  # Whether 1.234 could be a thousand and more.
     design: Mapping[str, str] = field(default_factory=dict)  # Columns by part, such as "weight".
     places: Sequence[int] | None = None  # The columns' numbers in the file, if some are skipped.
+    as_is: Collection[str] = ()  # Folded names of the columns about which the user has no doubt.
+    needed: Sequence[int] = ()  # The columns without which a row is dropped.
+
+    def values(self, position: int) -> pd.Series:
+        """Return a column's values in the rows that count."""
+        values = self.column(position).values
+        return values if len(values) == len(self.rows) else values.loc[self.rows]
+
+    def is_complete(self, row: int) -> bool:
+        """Tell whether a row has what a case needs."""
+        return all(self.values(j).loc[[row]].notna().all() for j in self.needed)
+
+    def accepts(self, name: str) -> bool:
+        """Tell whether a column is to be taken as it is."""
+        return fold(name) in self.as_is or "*" in self.as_is
+
+    def doubt(self, code: str, name: str, finding: str, advice: str) -> None:
+        """Refuse what would probably give a wrong number; ``advice`` ends in "If it is right"."""
+        if not self.accepts(name):
+            raise InputError(f"{finding} {advice}, pass --as-is {shlex.quote(name)}.")
+        self.notes.append(Note(code, f"{finding} It is read as it is (--as-is)."))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,6 @@ from ordinalstats.tables._numbers import (
     decimal_evidence,
     is_number,
     respell,
-    stray_code,
 )
 
 
@@ -41,7 +40,7 @@ def as_numbers(cells: Cells, *, allows_limits: bool) -> pd.Series:
     if wrong := [i for i, number in spelt.items() if number is None]:
         raise _not_numbers(cells, present, wrong)
     if limits:
-        spelt = place_limits(spelt, limits, cells.name, cells.at, cells.notes)
+        spelt = place_limits(spelt, limits, cells.name, cells.at, cells.grid.notes)
     values: dict[int, Any] = {i: float(number) for i, number in spelt.items()}
     if any(2**53 <= abs(x) < inf for x in values.values()) or any(
         isinstance(x, Decimal) for x in spelt.values()
@@ -62,22 +61,14 @@ def is_mostly_numbers(cells: Cells) -> bool:
     return 2 * count > len(present)
 
 
-def note_oddities(cells: Cells, numbers: pd.Series) -> None:
-    """Point out values that may be no measurements."""
-    values = numbers.to_numpy()
-    if (code := stray_code(values)) is not None and not cells.codebook.labels_are_values:
-        cells.note_doubtful(code, "number")
-    above = values[:-1]
+def require_no_total(cells: Cells, numbers: np.ndarray, row: int) -> None:
+    """Refuse a last case whose value is the sum of the others'."""
+    above, last = numbers[:-1], numbers[-1]
     with np.errstate(all="ignore"):
-        is_sum = abs(np.nansum(above) / values[-1] - 1) < 1e-6
-    if is_sum and np.count_nonzero(np.nan_to_num(above)) >= 5:
-        cells.notes.append(
-            Note(
-                "possible_summary",
-                f"In column {numbers.name!r}, row {numbers.index[-1]} is the sum of the rows "
-                "above, and is read as data. If it is a total, delete it.",
-            )
-        )
+        is_sum = abs(np.nansum(above) / last - 1) < 1e-6 and last > np.nanmax(above)
+    if is_sum and np.count_nonzero(np.nan_to_num(above)) >= 5 and cells.grid.is_complete(row):
+        finding = f"has the sum of the rows above in row {row}."
+        cells.doubt("possible_summary", finding, "If it is a total, delete it. If it is a case")
 
 
 def spelt_numbers(cells: Cells, values: Mapping[int, Any]) -> dict[int, Any]:
@@ -109,9 +100,9 @@ def _measured(cells: Cells, present: dict[int, Any]) -> dict[int, Any]:
         limit = None if is_rating or code not in book.labels else as_limit(book.labels[code])
         if limit and book.places.get(code) != (max if limit.side > 0 else min)(places, default=0):
             measured[i] = book.labels[code]
-        elif code in book.doubtful:
-            cells.note_doubtful(code, "number")
-    cells.note_order_doubts(present.values())
+    if not cells.stored.is_nominal and (finding := cells.alphabetical_order(present.values())):
+        advice = "List its levels from lowest to highest with --levels. If that order is right"
+        cells.doubt("alphabetical_order", finding, advice)
     return measured
 
 
@@ -143,8 +134,8 @@ def _not_numbers(cells: Cells, present: Mapping[int, Any], wrong: list[int]) -> 
 
 
 def _decimal_mark(cells: Cells, texts: Mapping[int, str]) -> str:
-    if cells.is_decimal_given and cells.decimal:
-        return cells.decimal
+    if cells.given_decimal:
+        return cells.given_decimal
     evidence, position = decimal_evidence(texts.values()), {text: i for i, text in texts.items()}
     if len(evidence) == 2:
         places = " and ".join(cells.at(position[text]) for text in evidence.values())
@@ -157,7 +148,7 @@ def _decimal_mark(cells: Cells, texts: Mapping[int, str]) -> str:
         other = "," if mark == "." else "."
         grouped = (text for text in position if other in text and respell(text, mark))
         if not evidence and (text := next(grouped, None)):
-            cells.notes.append(
+            cells.grid.notes.append(
                 Note(
                     "decimal",
                     f"In column {cells.name!r}, {text!r} is read as {respell(text, mark)}, since "
@@ -168,7 +159,7 @@ def _decimal_mark(cells: Cells, texts: Mapping[int, str]) -> str:
     has_small_whole = any(re.fullmatch(r"-?\d{1,3}", text) for text in texts.values())
     for text, i in position.items():
         if is_number(text) and (
-            "," in text or ("." in text and cells.may_group_with_points and has_small_whole)
+            "," in text or ("." in text and cells.grid.may_group_with_points and has_small_whole)
         ):
             raise InputError(
                 f"In column {cells.name!r}, {cells.at(i)}, whose mark may set off decimals or "

@@ -67,7 +67,7 @@ class Names:
         return hint
 
     def _require_same(self, wanted: str, found: list[int], other: int) -> None:
-        pair = (self._grid.column(j).values.loc[self._grid.rows] for j in (found[0], other))
+        pair = (self._grid.values(j) for j in (found[0], other))
         first, second = (values.astype(object).where(values.notna(), "") for values in pair)
         if (first != second).any():
             raise InputError(

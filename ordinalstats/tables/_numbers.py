@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 _GROUPING = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _PLAIN = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?|inf|infinity)", re.I | re.A)
 _GROUPED = {
@@ -18,19 +16,9 @@ _GROUPED = {
 
 # "None" is left out: it is a common name for the lowest class.
 MISSING = {"", ".", "?", "na", "n/a", "n.a.", "<na>", "nan", "null", "missing", "\\n"}
-MISSING |= {
-    "#n/a",
-    "#na",
-    "#div/0!",
-    "#value!",
-    "#null!",
-    "#num!",
-    "#ref!",
-    "#name?",
-    "#nv",
-    "#wert!",
-}
-MISSING |= {"#spill!", "#calc!", "#zahl!", "#bezug!", "#valeur!", "#n/d", "#¡valor!", "#¡div/0!"}
+MISSING |= {"#n/a", "#na", "#div/0!", "#value!", "#null!", "#num!", "#ref!", "#name?", "#spill!"}
+MISSING |= {"#calc!", "#nv", "#wert!", "#zahl!", "#bezug!", "#valeur!", "#n/d", "#¡valor!"}
+MISSING |= {"#¡div/0!"}
 TRUTHS = ("false", "true")
 DASHES = {"-", "--", "\N{EN DASH}", "\N{EM DASH}"}
 
@@ -65,18 +53,6 @@ def as_list_option(values: Iterable[Any]) -> str:
     listed = io.StringIO()
     csv.writer(listed, lineterminator="").writerow(values)
     return listed.getvalue()
-
-
-def stray_code(values: np.ndarray, further: tuple[int, ...] = ()) -> int | None:
-    """Return a usual code for "missing", such as 999, that lies far beyond the other values."""
-    if not len(values):
-        return None
-    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        if abs(end) in (99, 999, 9999, 99999) or end in further:
-            others = values[(values != end) & ~np.isnan(values)]
-            if not (others / end > 2 / 3).any():
-                return int(end)
-    return None
 
 
 def decimal_evidence(texts: Iterable[str]) -> dict[str, str]:

@@ -2,14 +2,23 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import IO, Any
 
 from ordinalstats._inputs import check_choice, check_integer
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
-from ordinalstats.tables._grid import MAX_COLUMNS, Grid, Request, reader, require_size, unreadable
+from ordinalstats.tables._grid import (
+    MAX_COLUMNS,
+    Grid,
+    Request,
+    fold,
+    reader,
+    require_size,
+    unreadable,
+)
+from ordinalstats.tables._saved_design import note_filter, one_imputation, require_design
 from ordinalstats.tables._source import load
 from ordinalstats.tables._summaries import without_summaries
 from ordinalstats.tables._table import Table
@@ -51,6 +60,8 @@ def read_table(
     decimal: str | None = None,
     header_row: int | None = None,
     missing: Collection[str] = (),
+    as_is: Collection[str] = (),
+    imputation: int | None = None,
 ) -> Table:
     r"""Read a table from delimited text, Excel, OpenDocument, Stata, SPSS, SAS, Parquet or ARFF.
 
@@ -63,8 +74,9 @@ def read_table(
     source : path or file object
         The file's path, or an open file.
     columns : collection of str, optional
-        Names of columns that the table should have. They help to find the sheet, the separator and
-        the header. The other columns are still read.
+        Names of columns that you will use. They help to find the sheet, the separator and the
+        header. The other columns are still read. If the file was saved with a weight, clusters or
+        strata, name each here and pass it to the analysis, or else name it in ``as_is``.
     sheet : str or int, optional
         A workbook's sheet, by its name or by its number from 1.
     encoding : str, optional
@@ -78,6 +90,12 @@ def read_table(
     missing : collection of str, optional
         Further values or value labels that mean missing. "-999" applies to every column, and
         "age=-999" to that column alone.
+    as_is : collection of str, optional
+        Columns to take as they are where they would be refused as doubtful: their -999 is a real
+        value, say, or their saved weight is not to be applied. "*" stands for all.
+    imputation : int, optional
+        Which of a file's stacked imputations to read; 0 is the data before imputation. Combine the
+        results of the others with `pool`.
 
     Returns
     -------
@@ -88,8 +106,9 @@ def read_table(
     ------
     InputError
         If the file cannot be read, is ambiguous or has no rows; if it has over 1 GiB when unpacked,
-        or over 20,000 columns; if an argument does not apply to its format; or if its format needs
-        the ``files`` extra and that is not installed.
+        or over 20,000 columns; if it has stacked imputations or a saved weight of which you have
+        said nothing; if an argument does not apply to its format; or if its format needs the
+        ``files`` extra and that is not installed.
 
     See Also
     --------
@@ -117,6 +136,8 @@ def read_table(
         check_choice("decimal", decimal, ".,")
     if header_row is not None:
         check_integer("header_row", header_row, 1)
+    if imputation is not None:
+        check_integer("imputation", imputation, 0)
     if encoding is not None:
         try:
             "a".encode(encoding)
@@ -127,8 +148,11 @@ def read_table(
         raise InputError(
             f'separator must be one plain character, "tab" or "space"; not {separator!r}.'
         )
+    columns, missing, as_is = (
+        [names] if isinstance(names, str) else list(names) for names in (columns, missing, as_is)
+    )
     request = Request(
-        expected=[columns] if isinstance(columns, str) else list(columns),
+        expected=columns,
         sheet=sheet,
         encoding=encoding,
         separator=separator,
@@ -141,8 +165,13 @@ def read_table(
     require_size("columns", len(grid.names), MAX_COLUMNS)
     if grid.rows.empty:
         raise InputError("The table has a header but no rows.")
-    grid = without_summaries(grid, request.expected)
-    return Table(grid, decimal, [missing] if isinstance(missing, str) else missing)
+    wanted = set(map(fold, columns))
+    needed = [j for j, name in enumerate(grid.names) if fold(name) in wanted]
+    grid = without_summaries(replace(grid, as_is=set(map(fold, as_is)), needed=needed))
+    grid = one_imputation(grid, imputation)
+    require_design(grid, columns)
+    note_filter(grid)
+    return Table(grid, decimal, missing)
 
 
 def _read(raw: bytes, request: Request) -> Grid:

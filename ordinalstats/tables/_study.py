@@ -11,10 +11,11 @@ import pandas as pd
 
 from ordinalstats._inputs import MAX_CLASSES, preview
 from ordinalstats._notes import Note
-from ordinalstats.errors import InputError
+from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.tables._grid import fold
-from ordinalstats.tables._numbers import as_list_option
-from ordinalstats.tables._saved_design import bookkeeping_columns
+from ordinalstats.tables._numbers import as_float, as_list_option
+from ordinalstats.tables._saved_design import bookkeeping_columns, require_design
+from ordinalstats.tables._stray_codes import Part
 from ordinalstats.tables._table import Table
 
 _MOST_WIDE_CLASSES = 12
@@ -56,8 +57,9 @@ def read_classes(table: Table, name: str, order: Sequence[str] | None) -> pd.Ser
         )
     is_measured = all(isinstance(label, Real) for label in labels.cat.categories)
     is_scattered = is_measured and 2 * labels.nunique() > labels.count()
-    if is_scattered and (hint := wide_hint(table, order, name)):
-        table._grid.notes.append(Note("perhaps_wide", f"Most classes have one case. {hint}"))
+    if is_scattered and labels.nunique() > 3 and (hint := wide_hint(table, order, name)):
+        finding = f"Most classes of {labels.name!r} have one case."
+        table._grid.doubt("perhaps_wide", labels.name, finding, f"{hint}\nIf they are the classes")
     return labels
 
 
@@ -79,12 +81,15 @@ def wide_hint(table: Table, order: Sequence[str] | None, label: str | None) -> s
     )
 
 
-def read_design(table: Table, part: str, name: str) -> pd.Series:
+def read_design(table: Table, roles: Mapping[str, str]) -> dict[str, pd.Series]:
     """Return clusters and strata as text, and weights as numbers, of which none may be a limit."""
-    table._applied.add(column_name(table, name))
-    if part in ("cluster", "strata"):
-        return table.texts(name)
-    return table._numbers(table._names.find(name), allows_limits=False)
+    require_design(table._grid, list(roles.values()))
+    return {
+        role: _levels(table, name, "design")
+        if role in ("cluster", "strata")
+        else table._numbers(table._names.find(name), allows_limits=False, part="design")
+        for role, name in roles.items()
+    }
 
 
 def read_covariate(table: Table, name: str) -> pd.Series:
@@ -97,57 +102,69 @@ def read_covariate(table: Table, name: str) -> pd.Series:
 def read_groups(table: Table, name: str) -> pd.Series:
     """Return a column of levels, by their labels if its codes have some."""
     if table._is_categorical(table._names.find(name)):
-        with suppress(InputError):
-            return table.labels(name)
-    return table.texts(name)
+        with suppress(ClassOrderError):
+            return table._classes(table._names.find(name), None, is_marker=True)
+    return _levels(table, name, "measurement")
 
 
-def other_markers(
-    table: Table, taken: Sequence[str], levels: Mapping[str, Sequence[str]]
-) -> dict[str, pd.Series]:
-    """Return every other column that holds numbers or has levels, and note those left out."""
-    grid, notes = table._grid, table._grid.notes
+def _levels(table: Table, name: str, part: Part) -> pd.Series:
+    """Return text that sorts rows into groups, none of which is a code or another's spelling."""
+    cells = table._used(table._names.find(name), as_written=True)
+    texts = cells.texts()
+    codes, distinct = texts.factorize()
+    cells.require_no_stray_codes(np.array([*map(as_float, distinct), None], float)[codes], part)
+    first: dict[str, str] = {}
+    for text in distinct:
+        if (twin := first.setdefault(text.casefold(), text)) != text:
+            advice = "If they are one, write them alike. If they differ"
+            cells.doubt("near_twins", f"has both {twin!r} and {text!r}.", advice)
+            break
+    return texts
+
+
+def read_markers(
+    table: Table, named: Sequence[str], taken: Sequence[str], levels: Mapping[str, Sequence[str]]
+) -> tuple[dict[str, pd.Series], dict[str, InputError]]:
+    """Return the named markers, or else all numeric columns not taken; and those that fail."""
+    grid = table._grid
     used = {grid.names[table._names.find(name)] for name in taken}
     others = [name for j, name in table._names.shown.items() if grid.names[j] not in used]
-    markers, refusals, skipped, books = {}, [], [], bookkeeping_columns(grid)
-    for name in others:
+    markers, refusals, skipped, books = {}, {}, [], bookkeeping_columns(grid)
+    for name in named or others:
         try:
-            if name in levels or (fold(name) not in books and table._is_numeric(name)):
+            if named or name in levels or (fold(name) not in books and table._is_numeric(name)):
                 markers[name] = table.numbers(name, levels.get(name))
             else:
                 skipped.append(name)
         except InputError as error:
-            if name in levels:
-                raise
-            refusals.append(error)
+            refusals[name] = error
+    if named:
+        return markers, refusals
     identifiers = [
         name for name in markers if name not in levels and _is_identifier(name, markers[name])
     ]
-    if len(identifiers) == len(markers):  # Whole numbers in a row may be a marker, if no other is.
+    if len(identifiers) == len(markers) and not refusals:  # A marker may count, if no other is.
         identifiers = [name for name in identifiers if _IDENTIFIER.search(name)]
     markers = {name: values for name, values in markers.items() if name not in identifiers}
-    if not markers:
-        raise (
-            refusals[0]
-            if refusals
-            else InputError("No other column holds numbers. Name the markers with --score.")
-        )
-    said = [f"Every other numeric column is a marker: {preview(markers)} (--score overrides this)."]
-    said += [f"A column is left out. {error}" for error in refusals]
-    if identifiers:
-        said.append(f"The columns {preview(identifiers)} look like identifiers, and are left out.")
-    if text := [name for name in skipped if fold(name) not in books]:
-        said.append(f"The columns {preview(text)} are not numeric, and are left out.")
-    if design := [name for name in skipped if fold(name) in books]:
-        said.append(f"The columns {preview(design)} describe the design, and are no markers.")
-    if unnamed := [
+    if not markers and not refusals:
+        raise InputError("No other column holds numbers. Name the markers with --score.")
+    unnamed = [
         table._names.place(j)
         for j, name in enumerate(grid.names)
-        if not name and 2 * table._stored(j).values.count() > len(table)
+        if not name and 2 * grid.values(j).count() > len(table)
+    ]
+    design = [name for name in skipped if fold(name) in books]
+    texts = [name for name in skipped if fold(name) not in books]
+    for names, text in [
+        (list(markers), "Every other numeric column is a marker: {} (--score overrides this)."),
+        (identifiers, "The columns {} look like identifiers, and are left out."),
+        (texts, "The columns {} are not numeric, and are left out."),
+        (design, "The columns {} describe the design, and are no markers."),
+        (unnamed, "The column(s) at {} have no name, and are left out."),
     ]:
-        said.append(f"The column(s) at {preview(unnamed)} have no name, and are left out.")
-    notes += [Note("default_markers", text) for text in said]
-    return markers
+        if names:
+            grid.notes.append(Note("default_markers", text.format(preview(names))))
+    return markers, refusals
 
 
 def _is_identifier(name: str, values: pd.Series) -> bool:

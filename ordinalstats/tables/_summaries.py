@@ -30,10 +30,9 @@ _LEADING_COLUMNS, _END_ROWS = 4, 1000
 _MOST_ROWS = 5000  # Beyond this, a word names cases and not summaries.
 
 
-def without_summaries(grid: Grid, expected: Collection[str]) -> Grid:
+def without_summaries(grid: Grid) -> Grid:
     """Leave out rows that a word marks as a summary, where their place or their numbers agree."""
-    wanted = set(map(fold, expected))
-    positions = [j for j, n in enumerate(grid.names) if j < _LEADING_COLUMNS or fold(n) in wanted]
+    positions = sorted({*range(len(grid.names))[:_LEADING_COLUMNS], *grid.needed})
     left_out: dict[int, str] = {}
     has_footer = any(note.code == "footer" for note in grid.notes)
     for j, values in _readable(grid, positions):
@@ -62,8 +61,7 @@ def without_summaries(grid: Grid, expected: Collection[str]) -> Grid:
 def _readable(grid: Grid, positions: Collection[int]) -> Iterator[tuple[int, pd.Series]]:
     for j in positions:
         with suppress(InputError):
-            values = grid.column(j).values
-            yield j, values if len(values) == len(grid.rows) else values.loc[grid.rows]
+            yield j, grid.values(j)
 
 
 def _headers_again(grid: Grid, j: int, values: pd.Series) -> dict[int, str]:
@@ -106,14 +104,14 @@ def _summaries(grid: Grid, j: int, values: pd.Series, words: dict[int, str]) -> 
             ):
                 sure.add(row)
     has_few_words = all(as_float(text) is not None for text in others.iloc[:200])
-    if (is_identifier or has_few_words) and (doubtful := sorted(plain - sure)):
-        grid.notes.append(
-            Note(
-                "possible_summary",
-                f"Row(s) {preview(doubtful)} are marked {words[doubtful[0]]!r} or the like, and "
-                "are read as cases. Delete any that is a summary.",
-            )
-        )
+    doubtful = [row for row in sorted(plain - sure)[:100] if grid.is_complete(row)]
+    if (is_identifier or has_few_words) and doubtful:
+        finding = f"Row(s) {preview(doubtful)} are marked {words[doubtful[0]]!r} or the like."
+        if any(grid.names[:j]) or not is_identifier:  # It may hold "total hip replacement".
+            grid.notes.append(Note("possible_summary", f"{finding} They are read as cases."))
+        elif j not in grid.needed:
+            advice = "Delete any that is a summary. If all are cases"
+            grid.doubt("possible_summary", grid.names[j] or "*", finding, advice)
     return {row: words[row] for row in sure}
 
 

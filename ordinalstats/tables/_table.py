@@ -1,8 +1,6 @@
 """A table from a file, whose columns are interpreted when they are asked for."""
 
-import shlex
 from collections.abc import Collection, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,17 +10,15 @@ import pandas as pd
 from ordinalstats._inputs import check_order
 from ordinalstats._notes import Notes
 from ordinalstats._results import Printable, Printout
-from ordinalstats.errors import ClassOrderError, InputError
-from ordinalstats.tables._cells import Cells, whole_if_possible
+from ordinalstats.errors import ClassOrderError
+from ordinalstats.tables._cells import Cells
 from ordinalstats.tables._classes import as_classes
 from ordinalstats.tables._grid import Grid, StoredColumn, fold
-from ordinalstats.tables._measurements import as_numbers, is_mostly_numbers, note_oddities
+from ordinalstats.tables._measurements import as_numbers, is_mostly_numbers, require_no_total
 from ordinalstats.tables._names import Names
-from ordinalstats.tables._numbers import MISSING, as_float
-from ordinalstats.tables._saved_design import design_notes
+from ordinalstats.tables._numbers import MISSING
+from ordinalstats.tables._stray_codes import Part
 from ordinalstats.tables._wide import VALUE, stacked
-
-_MOST_SEARCHED = 30  # Columns.
 
 
 class Table(Printable):
@@ -54,8 +50,6 @@ class Table(Printable):
     def __init__(self, grid: Grid, decimal: str | None, missing: Collection[str]) -> None:
         self._grid, self._decimal, self._missing = grid, decimal, list(map(str, missing))
         self._names = Names(grid)
-        self._applied: set[str] = set()  # Columns that the caller uses as weights or clusters.
-        self._holders: dict[str, set[int]] = {}
 
     @property
     def columns(self) -> list[str]:
@@ -65,7 +59,7 @@ class Table(Printable):
     @property
     def notes(self) -> tuple[str, ...]:
         """The decisions made so far about the file, and about the columns asked for."""
-        return Notes([*self._grid.notes, *design_notes(self._grid, self._applied)])
+        return Notes(self._grid.notes)
 
     def numbers(self, name: str, order: Sequence[Hashable] | None = None) -> pd.Series:
         r"""Return a column as a marker: numbers, or ordered levels.
@@ -91,8 +85,8 @@ class Table(Printable):
         ClassOrderError
             If a value is not among the levels in ``order``.
         InputError
-            If there is no such column, if a cell holds other text, or if detection limits leave the
-            order of some cases unknown. The message names the row.
+            If there is no such column, if a cell holds other text, if detection limits leave the
+            order of some cases unknown, or if a value such as -999 looks like a code for missing.
 
         Examples
         --------
@@ -134,7 +128,8 @@ class Table(Printable):
         ClassOrderError
             If a label is not in ``order``, or if two labels may be spellings of one class.
         InputError
-            If there is no such column.
+            If there is no such column, or if a value looks like a code for missing, as does 8 on a
+            scale from 1 to 5.
 
         Examples
         --------
@@ -253,16 +248,19 @@ class Table(Printable):
         columns = {"columns": ", ".join(self.columns)}
         return Printout(f"Table of {len(self)} rows", columns, notes=self.notes)
 
-    def _numbers(self, position: int, *, allows_limits: bool) -> pd.Series:
+    def _numbers(
+        self, position: int, *, allows_limits: bool, part: Part = "measurement"
+    ) -> pd.Series:
         is_plain = self._is_plain(self._stored(position))
         cells = self._used(position, as_written=not is_plain)
         if is_plain and not (cells.missing or cells.stored.labels or cells.stored.missing):
             numbers = cells.stored.values.astype(float).rename(cells.name)
-            cells.note_order_doubts(())
         else:
             numbers = as_numbers(cells, allows_limits=allows_limits)
-        if numbers.dtype == float and len(numbers):
-            note_oddities(cells, numbers)
+        cells.require_known_order()
+        cells.require_no_stray_codes(floats := numbers.to_numpy(float), part)
+        if len(floats) and part != "design":
+            require_no_total(cells, floats, numbers.index[-1])
         return numbers
 
     def _classes(self, position: int, order: Sequence[Hashable] | None, *, is_marker: bool) -> Any:
@@ -304,18 +302,17 @@ class Table(Printable):
     def _used(self, position: int, *, as_written: bool) -> Cells:
         cells = self._cells(position, as_written=as_written)
         self._grid.notes.extend(cells.stored.notes)
+        for finding in cells.stored.doubts:
+            self._grid.doubt("cell_format", cells.name, finding, "If they count as they are")
         return cells
 
     def _cells(self, position: int, *, as_written: bool) -> Cells:
         return Cells(
             name=self._names.shown[position],
             stored=self._stored(position, as_written=as_written),
-            decimal=self._decimal or self._grid.decimal,
-            is_decimal_given=self._decimal is not None,
-            may_group_with_points=self._grid.may_group_with_points,
+            grid=self._grid,
+            given_decimal=self._decimal,
             missing=self._missing_in(position),
-            missing_flag=partial(self._missing_flag, position),
-            notes=self._grid.notes,
         )
 
     def _missing_in(self, position: int) -> list[str]:
@@ -326,27 +323,3 @@ class Table(Printable):
             if not positions or position in positions:
                 found.append(value)
         return found
-
-    def _missing_flag(self, position: int, value: Any) -> str:
-        """Name the column too, if the value may be a real one in another."""
-        text = str(whole_if_possible(value))
-        if len(self._names.shown) > _MOST_SEARCHED:
-            return "--missing=" + shlex.quote(f"{self._names.shown[position]}={text}")
-        if text not in self._holders:
-            self._holders[text] = {j for j in self._names.shown if self._holds(j, text)}
-        is_shared = self._holders[text] - {position}
-        return "--missing=" + shlex.quote(
-            f"{self._names.shown[position]}={text}" if is_shared else text
-        )
-
-    def _holds(self, position: int, text: str) -> bool:
-        with suppress(InputError):
-            stored, number = self._stored(position), as_float(text)
-            if stored.values.dtype.kind in "biuf" and not stored.labels:
-                return bool((stored.values == number).any())
-            faces = [*self._cells(position, as_written=False).distinct, *stored.labels.values()]
-            return any(
-                fold(x) == fold(text) or (number is not None and as_float(x) == number)
-                for x in faces
-            )
-        return False

@@ -56,6 +56,7 @@ def stacked(grid: Grid, classes: Mapping[int, str], stored: Callable[[int], Stor
                 values=values,
                 missing=[span for part in parts for span in part.missing],
                 notes=[note for part in parts for note in part.notes],
+                doubts=[doubt for part in parts for doubt in part.doubts],
             )
         other = stored(others[position - 2])
         return replace(other, values=other.values.loc[rows])
@@ -71,6 +72,8 @@ def stacked(grid: Grid, classes: Mapping[int, str], stored: Callable[[int], Stor
         column=column,
         notes=[*notes, Note("wide", text)],
         places=None,
+        needed=(),
+        as_is=[*grid.as_is, *(VALUE for name in names if grid.accepts(name))],
     )
 
 

@@ -62,7 +62,7 @@ def test_censored_values_rank_as_clipped_ones(values, low, high):
     cells = [f"<{low}" if x < low else f">{high}" if x > high else x for x in values]
     y = np.arange(len(values)) % 3
     clipped = np.clip(values, low - 1, high + 1)
-    assert ost.vus_score(y, numbers(*cells)) == ost.vus_score(y, clipped)
+    assert ost.vus_score(y, numbers(*cells, as_is="x")) == ost.vus_score(y, clipped)
 
 
 def test_a_limit_as_a_value_label(study, vus):

@@ -48,7 +48,7 @@ def test_labels_that_are_numbers_are_the_values(save, texts, numbers):
 
 def test_a_word_among_encoded_numbers_is_refused_and_its_advice_works(save):
     codes, labels = encoded(["1.5", "2.5", "3", "clotted"])
-    with pytest.raises(InputError, match=r"row 4 has 'clotted'.*--missing=clotted"):
+    with pytest.raises(InputError, match=r"row 4 has 'clotted'.*--missing=x=clotted"):
         save(pd.DataFrame({"x": codes}), x=labels).numbers("x")
     # 3 is the code of "3" and 2 that of "2.5": only the label counts.
     found = read_table("file", missing=["clotted", "2"]).numbers("x")
@@ -113,11 +113,12 @@ def test_no_answer_is_missing_in_every_part(save, code, label):
     assert table.labels("x", ["never", 2, "always", label]).cat.codes.tolist() == [0, 1, 2, 3]
 
 
-def test_a_code_set_apart_is_pointed_out_in_any_language(save):
+def test_a_code_set_apart_is_refused_in_any_language(save):
     labels = {1: "mai", 4: "sempre", 8: "non so"}
     table = save(pd.DataFrame({"x": [1, 2, 3, 4, 8], "age": [8, 9, 7, 6, 5]}), x=labels)
-    table.numbers("x"), table.labels("x")
-    assert sum("8 ('non so')" in note and "--missing=x=8" in note for note in table.notes) == 2
+    for read in (table.numbers, table.labels):
+        with pytest.raises(InputError, match=r"8 \('non so'\).*--missing=x=8"):
+            read("x")
     followed = read_table("file", missing=["x=8"])
     assert (followed.numbers("x").count(), followed.numbers("age").count()) == (4, 5)
 
@@ -125,12 +126,30 @@ def test_a_code_set_apart_is_pointed_out_in_any_language(save):
 @pytest.mark.parametrize(
     "levels", [["low", "medium", "high"], ["2 mg", "5 mg", "10 mg"], ["<18", "18-64", "65+"]]
 )
-def test_codes_that_follow_the_alphabet_are_pointed_out(save, levels):
+def test_codes_that_follow_the_alphabet_give_no_order(save, levels):
     codes, labels = encoded(levels)
     table = save(pd.DataFrame({"x": codes}), x=labels)
-    table.numbers("x")
-    assert table.notes.codes == ("alphabetical_order",)
+    with pytest.raises(InputError, match=r"follows the alphabet.*--levels.*--as-is x"):
+        table.numbers("x")
+    assert not table.labels("x").cat.ordered
+    assert not table.to_frame()["x"].cat.ordered
+    assert read_table("file", as_is=["x"]).labels("x").cat.ordered
     assert table.numbers("x", levels).cat.codes.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["mild", "moderate", "severe"],
+        ["None", "mild", "severe"],
+        ["Stage I", "Stage II", "Stage III"],
+        ["A", "B", "C"],
+        ["Grade 1", "Grade 2", "Grade 3"],
+    ],
+)
+def test_a_true_order_may_follow_the_alphabet(save, study, vus, levels):
+    save(study, stage=dict(enumerate(levels, start=1)))
+    assert vus().is_right
 
 
 def test_labelled_text(study, vus):
@@ -186,6 +205,8 @@ def test_declared_order(study, vus):
     assert "'stage' was saved as an ordered categorical" in vus().said
     followed = vus("--order", "30,20,10", "--score", "x")
     assert "'x' was saved as an ordered categorical" in followed.said
+    assert list(followed.markers) == ["m"]
+    assert (vus().markers, vus("--as-is", "stage").order) == ({}, [10, 20, 30])
     assert "'stage' was saved" not in followed.said
     followed = vus("--order", "30,20,10", "--score", "x", "--levels", "x=3,2,1")
     assert [m["vus"] for m in followed.markers.values()] == pytest.approx([37 / 64, 1])
@@ -198,10 +219,10 @@ def test_arff_syntax_and_order():
         "@attribute x numeric\n@data % now\n"
         "'a}b',1 % a remark, with a comma\n\"it's\"\t2\n'50%, or so' 3, {4}\n'it\\'s',?%none\n"
     )
-    table = read_table("file")
+    table = read_table("file", as_is=["instance_weight"])
     assert table.labels("the class").cat.codes.tolist() == [0, 1, 2, 1]
     np.testing.assert_array_equal(table.numbers("x"), [1, 2, 3, NAN])
     assert table.numbers("instance_weight").tolist() == [1, 1, 4, 1]
-    assert table.notes.codes == ("nominal_order", "saved_design")
+    assert table.notes.codes == ("saved_design", "nominal_order")
     with pytest.raises(InputError, match="--levels"):
         table.numbers("the class")

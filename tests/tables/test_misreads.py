@@ -87,19 +87,24 @@ def test_a_list_in_another_column_does_not_make_thousands():
 @pytest.mark.parametrize(
     ("last", "note"),
     [
-        ("31,99,1", "has 99, read as a class"),
-        ("31,1,999", "--missing=999"),
-        (f",1,{sum(VALUES)}", "row 32 is the sum"),
+        ("31,99,1", "has 99 apart"),
+        ("31,1,999", "has 999 apart"),
+        (f",1,{sum(VALUES)}", "sum of the rows above in row 32"),
         ("id,g,1", "mostly numbers, but row 32 has 'g'"),
         ("31,1.1,1\n32,1.10,1", "'1.1' and '1.10' are one number"),
-        ("p1,1,1\nP1,1,1", "'p1' and 'P1', which are kept apart"),
         ("31,1,80\n32,1,99", None),
     ],
 )
 def test_doubtful_values_are_pointed_out(last, note):
-    table = read(text() + last)
+    table = read(text() + last, as_is="*")
     table.labels("g"), table.numbers("x"), table.texts("id")
     assert note in " ".join(table.notes) if note else table.notes == ()
+
+
+def test_a_total_is_refused_only_if_it_would_count():
+    with pytest.raises(InputError, match=r"row 32.*--as-is x"):
+        read(text() + f",1,{sum(VALUES)}").numbers("x")
+    assert read(text() + f"31,,{sum(VALUES)}").numbers("x").count() == 31
 
 
 def test_words_that_appear_late_in_a_long_file():

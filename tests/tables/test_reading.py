@@ -81,9 +81,8 @@ def test_overrides():
     )
     options = {"separator": ":", "encoding": "cp1250", "decimal": ".", "header_row": 2}
     assert_is_clean(read(b"a:b:c\n" + content, **options, missing=["-999"]))
-    table = read(b"a:b:c\n" + content, **options)
-    assert table.numbers("x").min() == -999
-    assert "--missing=-999" in table.notes[-1]
+    with pytest.raises(InputError, match="--missing=-999"):
+        read(b"a:b:c\n" + content, **options).numbers("x")
     assert read("g;x\n1;987\n2;1.234\n", decimal=",").numbers("x").tolist() == [987, 1234]
 
 

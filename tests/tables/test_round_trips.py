@@ -98,7 +98,7 @@ def tables(draw):
 @given(frame=tables())
 def test_a_table_comes_back(kind, frame):
     WRITERS[kind](frame)
-    table = read_table("file", columns=["stage", "x"])
+    table = read_table("file", columns=["stage", "x"], as_is="*")
     has_order = kind in ("sav", "dta", "parquet", "arff")
     labels = table.labels("stage", None if has_order else list(frame.STAGE.cat.categories))
     assert list(labels.cat.categories) == list(frame.STAGE.cat.categories)

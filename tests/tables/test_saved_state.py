@@ -20,6 +20,7 @@ from openpyxl.chart import BarChart
 from openpyxl.styles import Font
 from python_calamine import CalamineWorkbook
 
+from ordinalstats.errors import InputError
 from ordinalstats.tables import read_table
 
 FILE = Path("file")
@@ -70,39 +71,78 @@ def test_a_weight_that_is_switched_on(study, vus, text, slots):
     pyreadstat.write_sav(frame, FILE, column_labels={"m": "A"}, missing_ranges={"m": [99]})
     raw = FILE.read_bytes()
     FILE.write_bytes(raw[:76] + struct.pack("<i", 3 + slots) + raw[80:])
-    assert "--counts frequency" in vus().said
+    assert (vus().markers, "--counts frequency" in vus().said) == ({}, True)
+    assert not vus("--score", "frequency").markers
+    assert vus("--counts", "FREQUENCY").markers["m"]["n"] == 24
     assert "frequency" not in vus("--counts", "FREQUENCY").said
-    assert list(vus(columns=["--label", "stage"]).markers) == ["m", "other"]
+    declined = vus("--as-is", "frequency", columns=["--label", "stage"])
+    assert {name: found["n"] for name, found in declined.markers.items()} == {"m": 12, "other": 12}
+    with pytest.raises(InputError, match="saved with 'frequency' as its weight"):
+        read_table(FILE)
+    assert read_table(FILE, columns=["frequency"]).numbers("frequency").sum() == 24
 
 
 def test_a_weight_in_a_portable_file(study, vus):
     pyreadstat.write_por(study.assign(freq=2), FILE)
     text = FILE.read_text().replace("\n", "").replace("/70/", "/64/FREQ70/", 1)
     FILE.write_text("".join(f"{text[i : i + 80]:Z<80}\n" for i in range(0, len(text), 80)))
-    assert vus().is_right
+    assert vus("--counts", "FREQ").is_right
     assert "--counts FREQ" in vus().said
 
 
-def test_a_stata_survey_design(study, vus):
-    study.assign(w=1.5, psu=range(12)).to_stata(FILE, version=114, write_index=False)
+@pytest.mark.parametrize("matters", [True, False])
+def test_a_stata_survey_design(study, vus, matters):
+    design = {"w": [1.5, 2] * 6, "psu": [*range(6)] * 2} if matters else {"w": 2, "psu": range(12)}
+    study.assign(**design).to_stata(FILE, version=114, write_index=False)
     raw, fields = FILE.read_bytes(), b""
     for name, text in [(b"_svy_wvar", b"w\0"), (b"_svy_su1", b"psu\0")]:
         field = b"_dta".ljust(33, b"\0") + name.ljust(33, b"\0") + text
         fields += struct.pack("<bi", 1, len(field)) + field
     at = 109 + 4 * (1 + 33 + 49 + 33 + 81) + 2 * 5  # Past the four columns' descriptions.
     FILE.write_bytes(raw[:at] + fields + raw[at:])
-    assert vus().is_right
-    assert "--weight w." in vus().said
-    assert "--cluster psu." in vus("--weight", "w").said
+    if matters:
+        assert "pass --weight w --cluster psu." in vus().said
+        assert "pass --cluster psu." in vus("--weight", "w").said
+        assert vus("--weight", "w", "--cluster", "psu").markers
+    assert vus(*["--as-is", "w", "--as-is", "psu"] * matters).is_right
 
 
-def test_a_filter_and_imputations(study, vus):
-    extra = {"filter_$": [0] + [1] * 11, "Imputation_": [1, 2] * 6}
-    pyreadstat.write_sav(study.assign(**extra), FILE)
+def test_a_filter_left_behind(study, vus):
+    pyreadstat.write_sav(study.assign(**{"filter_$": [0] + [1] * 11}), FILE)
     found = vus(columns=["--label", "stage"])
     assert found.is_right
     assert "leaves out 1 row" in found.said
-    assert "stacked imputations" in found.said
+
+
+@pytest.mark.parametrize("name", ["Imputation_", ".imp", "_mi_m", "imp"])
+def test_stacked_imputations(study, vus, name):
+    pd.concat(study.assign(**{name: m}) for m in range(3)).to_csv(FILE, index=False)
+    assert (vus().markers, "--imputation 0" in vus().said) == ({}, True)
+    assert vus("--imputation", "0").markers["m"]["n"] == 12
+    assert vus("--as-is", name).markers["m"]["n"] == 36
+    assert read_table(FILE, imputation=2).numbers("m").index[0] == 26
+    with pytest.raises(InputError, match="stacked imputations"):
+        read_table(FILE)
+
+
+def test_imputations_that_are_none_or_not_whole(study, vus):
+    study.assign(imp=[0] * 9 + [1] * 3).to_csv(FILE, index=False)
+    assert vus().is_right
+    study.assign(_mi_m=[0] * 9 + [1] * 3).to_csv(FILE, index=False)
+    assert "Imputation 1 is not whole" in vus("--imputation", "1").said
+    study.to_csv(FILE, index=False)
+    assert "needs a column" in vus("--imputation", "1").said
+
+
+def test_struck_cells_are_refused_where_they_are_used(sheet, vus):
+    sheet["C1"], sheet["C2"] = "unused", 1
+    sheet["C2"].font = Font(strike=True)
+    sheet.parent.save(FILE)
+    assert vus().is_right
+    sheet["B5"].font = Font(strike=True)
+    sheet.parent.save(FILE)
+    assert "Error: 1 cell(s) of column 'm', from row 5, are struck" in vus().said
+    assert vus("--as-is", "m").is_right
 
 
 @pytest.mark.parametrize(("cell", "options"), [("A3", []), ("B3", []), ("C3", ["--cluster", "c"])])
