@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ordinalstats._inputs import as_prevalences, check_integer, check_proportion
 from ordinalstats.errors import InputError
 from ordinalstats.inference._api import require_enough_resamples
@@ -13,6 +15,7 @@ from ordinalstats.report._document import Document
 from ordinalstats.report._section import Progress, Section, silently
 from ordinalstats.report._study import Choices, Study
 from ordinalstats.report._summary import summarise
+from ordinalstats.report._words import listed
 from ordinalstats.report.sections._cases import Cases
 from ordinalstats.report.sections._combination import Combination
 from ordinalstats.report.sections._comparisons import Comparisons
@@ -56,14 +59,24 @@ def build(
     stated = [StatedThresholds(study)] if choices.thresholds else []
     sections: list[Section] = [Ranking(study)]
     sections += [Unverified(study)] if data.has_unverified else []
-    sections += [Comparisons(study)] if len(summaries) > 1 else []
+    joint, apart = study.jointly_measured(), []
+    if sparse := [name for name in data.markers if name not in joint]:
+        apart.append(
+            f"Analyses of several markers together leave out {listed(sparse)}, with which too few "
+            "cases would be complete."
+        )
+    sections += [Comparisons(study.among(joint))] if len(summaries) > 1 else []
     sections += [*stated, Markers(study)]
     sections += [Subgroups(study)] if data.groups else []
     sections += [Covariates(study)] if data.covariates and not data.has_unverified else []
-    sections += [Combination(study)] if choices.combine else []
+    if choices.combine:
+        finite = [name for name in joint if np.isfinite(data.sample(name).keys).all()] or joint
+        if infinite := [name for name in joint if name not in finite]:
+            apart.append(f"The combination leaves out {listed(infinite)}, for infinite values.")
+        sections.append(Combination(study.among(finite)))
     document = Document(
         title=title or f"Ranking the classes of {data.label}",
-        sections=[*sections, *_left_out(data), Cases(study, reading)],
+        sections=[*sections, *_left_out(data, apart), Cases(study, reading)],
         order=order,
         confidence_level=choices.confidence_level,
         command=command,
@@ -110,8 +123,8 @@ def build_validation(
     return document, section
 
 
-def _left_out(data: StudyData) -> list[Section]:
-    return [LeftOut(data)] if data.left_out else []
+def _left_out(data: StudyData, apart: Sequence[str] = ()) -> list[Section]:
+    return [LeftOut(data, apart)] if data.left_out or apart else []
 
 
 def _check(data: StudyData, choices: Choices) -> None:

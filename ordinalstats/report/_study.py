@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ordinalstats import _display
+from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note
 from ordinalstats.inference._api import adjusted_pvalues
 from ordinalstats.report._blocks import Cautions
@@ -96,6 +98,24 @@ class Study:
     def resampling(self) -> dict[str, Any]:
         """Return its options. Each analysis starts from the seed, so none depends on the others."""
         return {"n_resamples": self.choices.n_resamples, "rng": self.choices.seed}
+
+    def among(self, names: Sequence[str]) -> "Study":
+        """Return the study of some of the markers."""
+        data = replace(self.data, markers={name: self.data.markers[name] for name in names})
+        return replace(self, data=data, summaries={name: self.summaries[name] for name in names})
+
+    def jointly_measured(self) -> list[str]:
+        """Leave out the markers with most gaps, until the others share cases in every class."""
+        data, labels = self.data, as_column(self.data.labels, "label")
+        gaps = {name: as_column(values, name).missing for name, values in data.markers.items()}
+        fewest = 1 if "counts" in data.design else 2
+        while len(gaps) > 1:
+            is_complete = ~np.any([labels.missing, *gaps.values()], axis=0)
+            sizes = pd.Series(labels.values[is_complete]).value_counts()
+            if (sizes >= fewest).sum() >= len(self.order):
+                return list(gaps)
+            del gaps[max(reversed(gaps), key=lambda name: gaps[name].sum())]
+        return list(data.markers)  # No two do, as the analyses will say.
 
     def identify(self, name: str) -> dict[str, Any]:
         """Return the columns with which a marker's row of a CSV file starts."""

@@ -102,7 +102,8 @@ class Cells:
 
     def require_no_stray_codes(self, numbers: np.ndarray, part: Part) -> None:
         """Refuse numbers, one for each row, of which some probably mean missing."""
-        codes, book = stray_codes(numbers, part), self.codebook
+        book = self.codebook  # A column with labels is no count, whose tail may skip a value.
+        codes = stray_codes(numbers, "class" if book.labels and part != "design" else part)
         if book.labels and not book.labels_are_values:
             used = set(np.unique(numbers[np.isfinite(numbers)]).tolist())
             labels = {x: book.labels[c] for c, x in book.places.items() if c in book.labels}

@@ -1,4 +1,7 @@
-"""The bytes of a path or an open file, out of any gzip or zip around them."""
+"""The bytes of a path or an open file, out of any gzip or zip around them.
+
+pandas would go by the name, which standard input lacks, and would set no limit on the size.
+"""
 
 import gzip
 import io

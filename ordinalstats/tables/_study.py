@@ -44,7 +44,8 @@ def read_classes(table: Table, name: str, order: Sequence[str] | None) -> pd.Ser
     try:
         labels = table.labels(name, order)
     except InputError as error:
-        if hint := wide_hint(table, order, name):
+        may_be_wide = isinstance(error, ClassOrderError) or not table._names.matching(name)
+        if may_be_wide and (hint := wide_hint(table, order, name)):
             raise type(error)(f"{error} {hint}") from None
         raise
     if labels.isna().all():
@@ -155,15 +156,14 @@ def read_markers(
     ]
     design = [name for name in skipped if fold(name) in books]
     texts = [name for name in skipped if fold(name) not in books]
-    for names, text in [
+    said: list[tuple[Sequence[object], str]] = [
         (list(markers), "Every other numeric column is a marker: {} (--score overrides this)."),
         (identifiers, "The columns {} look like identifiers, and are left out."),
         (texts, "The columns {} are not numeric, and are left out."),
         (design, "The columns {} describe the design, and are no markers."),
         (unnamed, "The column(s) at {} have no name, and are left out."),
-    ]:
-        if names:
-            grid.notes.append(Note("default_markers", text.format(preview(names))))
+    ]
+    grid.notes.extend(Note("default_markers", text.format(preview(x))) for x, text in said if x)
     return markers, refusals
 
 

@@ -75,3 +75,15 @@ def test_analyse():
     assert "'one_class' is left out" in str(report)
     with pytest.raises(InputError, match="one_class"):
         ost.report.analyse(data, "y", ["one_class", "empty"])
+
+
+def test_a_marker_stops_no_joint_analysis():
+    rows, other = np.arange(60), np.random.default_rng(1).normal(Y)
+    data = {"y": Y, "rare": np.where(rows % 30, np.nan, X), "a": X, "b": other}
+    data["infinite"] = np.where(rows == 3, np.inf, X + other)
+    report = ost.report.analyse(data, "y", list(data)[1:], combine=True, n_resamples=199)
+    found = json.loads(report.to_json())
+    assert (len(found["markers"]), len(found["comparison"]["pairs"])) == (4, 3)
+    assert found["comparison"]["n"] == found["combination"]["n"] == 60
+    assert "leave out rare, with which" in found["methods"]
+    assert "leaves out infinite" in found["methods"]

@@ -201,7 +201,7 @@ def test_what_shows_in_an_xls_sheet(study, vus):
 
 
 def test_what_shows_in_an_ods_sheet(study, vus):
-    error = '<table:table-cell c:value-type="error"><text:p>Err:502</text:p></table:table-cell>'
+    error = '<table:table-cell c:value-type="error"><text:p>Fehler</text:p></table:table-cell>'
     rows = [ods_row(*study), *(ods_row(*row) for row in study.to_numpy())]
     write_ods("".join([*rows, ods_row(1, error, attributes='table:visibility="filter"')]))
     assert vus().is_right
@@ -209,6 +209,11 @@ def test_what_shows_in_an_ods_sheet(study, vus):
     assert "all the same: [14]" in vus().said
     write_ods("".join([*rows, ods_row(1, '<table:table-cell table:formula="of:=1"/>')]))
     assert "row 14 has a formula" in vus().said
+    line = '<style:text-properties style:text-line-through-style="solid"/>'
+    cell = '<table:table-cell table:style-name="s" office:value-type="float" office:value="4"/>'
+    style = f'<style:style style:name="s">{line}</style:style>'
+    write_ods("".join([*rows, ods_row(1, cell)]), style)
+    assert "from row 14, are struck" in vus().said
 
 
 @pytest.mark.parametrize("stray", [" ", "x", 7])

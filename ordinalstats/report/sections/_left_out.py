@@ -1,6 +1,6 @@
-"""The markers that could not be analysed."""
+"""The markers that could not be analysed, or not together with the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ordinalstats.report._blocks import Block, Cautions
@@ -14,23 +14,25 @@ class LeftOut(Section):
 
     key, title = "omitted", "Markers left out"
 
-    def __init__(self, data: StudyData) -> None:
-        self._data = data
-        self._sentence = f"No result could be given for {listed(data.left_out)}."
+    def __init__(self, data: StudyData, apart: Sequence[str]) -> None:
+        """``apart`` has sentences on the markers that only joint analyses leave out."""
+        self._left_out, self._reasons = dict(data.left_out), [*data.left_out_notes, *apart]
+        wholly = [f"No result could be given for {listed(data.left_out)}."] if data.left_out else []
+        self._sentences = [*wholly, *apart]
 
     def answer(self) -> Iterator[Block]:
         """Name them."""
-        yield Cautions([f'{self._sentence} "{self.title}" says why.'])
+        yield Cautions(self._sentences)
 
     def page(self) -> Iterator[Block]:
         """Give the reasons."""
-        yield Cautions(self._data.left_out_notes)
+        yield Cautions(self._reasons)
 
-    def methods(self) -> Iterator[str]:
+    def methods(self) -> list[str]:
         """Name them."""
-        yield self._sentence
+        return self._sentences
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add the reasons by marker, and as notes."""
-        record["left_out"] = dict(self._data.left_out)
-        record["notes"] += self._data.left_out_notes
+        record["left_out"] = self._left_out
+        record["notes"] += self._reasons

@@ -48,7 +48,8 @@ def _value(cell: Any) -> tuple[Any, str]:
     """Return a cell's value and its look. Excel stores an error as 0, which odfdo would give."""
     paragraphs, value = cell.get_elements("text:p"), cell.value
     shown = " ".join(paragraph.inner_text for paragraph in paragraphs).strip()
-    if not value and re.match(r"#[^#]|Err:\d", shown):
+    is_error = cell.get_attribute("calcext:value-type") == "error"  # As LibreOffice marks one.
+    if is_error or (not value and re.match(r"#[^#]|Err:\d", shown)):
         return shown, ERROR
     if value is None and not paragraphs and cell.formula:
         return UNCALCULATED, ""

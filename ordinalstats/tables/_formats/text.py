@@ -168,7 +168,10 @@ def _are_blank(body: bytes, separator: str, suspects: np.ndarray, parse: Any) ->
 
 
 def _find_separator(head: str, expected: Collection[str]) -> str:
-    """Choose the one that yields the expected names, or else the most regular rows."""
+    """Choose the one that yields the expected names, or else the most regular rows.
+
+    ``csv.Sniffer`` fails on a title above the header, and takes decimal commas for separators.
+    """
 
     def merit(separator: str) -> tuple[bool, float]:
         try:
