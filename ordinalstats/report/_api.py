@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from ordinalstats._lazy import lazy_attributes
 from ordinalstats.report._data import StudyData
-from ordinalstats.report._files import as_csv, as_json, require_writable, write_files
+from ordinalstats.report._files import require_writable, write_files
 from ordinalstats.report._folder import write_folder
+from ordinalstats.report._formats import as_csv, as_json
 from ordinalstats.report._study import Choices
 from ordinalstats.report._summary import MarkerSummary, document, summarise
 

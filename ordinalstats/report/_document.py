@@ -15,7 +15,7 @@ from ordinalstats.errors import FontWarning
 from ordinalstats.report import _rotatable
 from ordinalstats.report._blocks import Block, Cautions, Panel, Picture, Table, unfolded
 from ordinalstats.report._drawing import FigureOptions, letter, render
-from ordinalstats.report._files import as_csv, as_json
+from ordinalstats.report._formats import as_csv, as_json
 from ordinalstats.report._section import Progress, Section, silently
 from ordinalstats.report._words import in_prose
 

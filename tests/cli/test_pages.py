@@ -216,6 +216,18 @@ def test_an_export_replaces_no_file_of_the_users():
     assert (names_in("out"), Path("out/cases.csv").read_text()) == ({"cases.csv"}, "mine")
 
 
+def test_an_edited_table_stops_the_export_and_the_page():
+    line = f"{REPORT} --score 血清 --export out"
+    run(line)
+    page = Path("report.html").read_bytes()
+    Path("out/markers.csv").write_bytes(b"edited")
+    assert "holds ['markers.csv']" in run(f"{line} --seed 1").stderr
+    assert Path("out/markers.csv").read_bytes() == b"edited"
+    assert Path("report.html").read_bytes() == page
+    Path("out/markers.csv").rename("out/my-markers.csv")
+    assert run(f"{line} --seed 1").exit_code == 0
+
+
 def test_calibration_that_cannot_be_assessed_is_not_called_sound():
     run(
         "validate study.csv --label y --probability p",
