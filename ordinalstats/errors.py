@@ -278,7 +278,7 @@ class ExtrapolationWarning(OrdinalStatsWarning):
 class FontWarning(OrdinalStatsWarning):
     """Some name in a figure cannot be drawn properly.
 
-    Either no installed font has its characters, or the installed matplotlib cannot join the letters
+    Either no font was found for its characters, or the installed matplotlib cannot join the letters
     of its script. The message says what to install. The numbers are not affected.
 
     See Also

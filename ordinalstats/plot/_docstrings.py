@@ -13,7 +13,7 @@ shared_docs = common.extended(
         """,
     font_warning="""
         FontWarning
-            If a name has characters that no installed font has, or that this version of matplotlib
+            If a name has characters for which no font is found, or that this version of matplotlib
             cannot join.
         """,
     three_class_roc="""

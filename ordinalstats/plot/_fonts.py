@@ -1,43 +1,53 @@
-"""Installed fonts for names in any script."""
+"""Names in any script, drawn by matplotlib's font fallback."""
 
+import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
 import matplotlib as mpl
 from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 from ordinalstats._notes import Note, warn
 from ordinalstats.errors import FontWarning
 
-_SHAPED = ("ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "TAMIL", "TELUGU", "GUJARATI", "THAI")
+# Matplotlib falls back only on families that it is given by name.
+_FALLBACKS = (
+    *(f"Noto Sans{cjk} {region}" for cjk in (" CJK", "") for region in ("JP", "SC", "TC", "KR")),
+    *("Noto Sans", "Noto Sans Math", "Noto Sans Symbols", "Noto Sans Symbols2"),
+    *("IPAGothic", "IPAexGothic", "WenQuanYi Zen Hei", "WenQuanYi Micro Hei", "NanumGothic"),
+    *("Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),  # Windows
+    *("Ebrima", "Myanmar Text", "Segoe UI", "Segoe UI Symbol"),
+    *("Arial Unicode MS", "Hiragino Sans", "Apple SD Gothic Neo"),  # macOS
+    *("DejaVu Sans", "Droid Sans Fallback", "FreeSerif"),
+)
+_SHAPED = {"Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Telugu", "Gujarati", "Thai"}
 
 
 def choose_fonts(texts: Iterable[Text]) -> None:
-    """Give each text further fonts for the characters that its own lacks, or warn."""
-    lacking, unshaped = set(), set()
+    """Give fallback families to each text that needs them, and say what to install if they fail."""
+    lacking, scripts = set(), set()
     for text in texts:
-        if (written := text.get_text()).isascii():
-            continue
-        own = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
-        wanted = [c for c in dict.fromkeys(written) if c.isprintable() and not _has(own, c)]
-        families = {c: _family_with(c) for c in wanted}
-        lacking |= {c for c, family in families.items() if not family}
-        unshaped |= {c for c in written if unicodedata.name(c, "").startswith(_SHAPED)}
-        text.set_fontfamily(
-            [*dict.fromkeys([*text.get_fontfamily(), *filter(None, families.values())])]
-        )
+        scripts |= _scripts(text.get_text())
+        if missing := _missing_characters(text):
+            noto = [
+                f"Noto {cut} {x}" for cut in ("Sans", "Serif") for x in sorted(_scripts(missing))
+            ]
+            fallbacks = [name for name in (*noto, *_FALLBACKS) if name in _installed_families()]
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *fallbacks])))
+            lacking |= set(_missing_characters(text))
     if lacking:
         finding = (
-            f"No installed font has the characters {' '.join(sorted(lacking)[:8])}, so a PNG or "
+            f"No font was found for the characters {' '.join(sorted(lacking)[:8])}, so a PNG or "
             "PDF figure shows boxes. Install the Noto fonts for their script: on Debian or Ubuntu, "
             "the packages fonts-noto-core and fonts-noto-cjk."
         )
         warn(Note("missing_font", finding, FontWarning))
-    elif unshaped and mpl.__version_info__ < (3, 11):
+    elif scripts & _SHAPED and mpl.__version_info__ < (3, 11):
         finding = (
             "This matplotlib does not join or reorder the letters of scripts such as Arabic and "
             "Devanagari in a PNG or PDF figure. Install matplotlib 3.11 or later."
@@ -45,31 +55,31 @@ def choose_fonts(texts: Iterable[Text]) -> None:
         warn(Note("unshaped_script", finding, FontWarning))
 
 
-def _has(font: FT2Font, character: str) -> bool:
-    return bool(font.get_char_index(ord(character)))
+def _scripts(characters: str) -> set[str]:
+    """Return the first words of their Unicode names, such as Thai, as Noto names its families."""
+    return {unicodedata.name(c, "").partition(" ")[0].title() for c in characters}
+
+
+def _missing_characters(text: Text) -> str:
+    """Return the characters that matplotlib warns of when it sets the text."""
+    if text.get_text().isascii():
+        return ""
+    printable = "".join(filter(str.isprintable, text.get_text()))
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        text_to_path.get_text_width_height_descent(printable, text.get_fontproperties(), False)
+    codes = re.findall(r"Glyph (\d+)", " ".join(str(warning.message) for warning in caught))
+    return "".join(chr(int(code)) for code in codes)
 
 
 @cache
-def _family_with(character: str) -> str | None:
-    return next((name for name, font in _installed() if _has(font, character)), None)
+def _installed_families() -> set[str]:
+    """Return the names of the installed families.
 
-
-@cache
-def _installed() -> list[tuple[str, FT2Font]]:
-    """List the plain upright fonts, with those installed since matplotlib last looked."""
+    Matplotlib lists the fonts once and keeps that list on disk. It would go on drawing boxes for
+    a user who has since installed the fonts that our warning names, so newer ones are added.
+    """
     manager = font_manager.fontManager
     for path in set(font_manager.findSystemFonts()) - {entry.fname for entry in manager.ttflist}:
-        with suppress(OSError, RuntimeError, ValueError):
+        with suppress(OSError, RuntimeError, ValueError):  # Such as a font of bitmaps.
             manager.addfont(path)
-    found = {}
-    for entry in sorted(manager.ttflist, key=lambda e: ("Sans" not in e.name, e.name, e.fname)):
-        is_plain = entry.style == "normal" and entry.weight in (400, "normal")
-        # The last resort has a box for everything, and TeX's fonts have their own encodings.
-        if (
-            is_plain
-            and entry.name not in found
-            and not entry.name.startswith(("Last Resort", "cm", "STIX"))
-        ):
-            with suppress(OSError, RuntimeError):
-                found[entry.name] = FT2Font(entry.fname)
-    return list(found.items())
+    return set(manager.get_font_names())

@@ -99,16 +99,21 @@ def test_many_bands_get_a_panel_each():
     assert [len(panel.collections) for panel in ost.plot.bands(found).child_axes] == [1] * 4
 
 
-@pytest.mark.filterwarnings("ignore:Glyph")
-def test_a_font_is_found_for_a_name_or_its_absence_is_named(monkeypatch):
-    def draw():
-        return ost.plot.scores_by_class(["a", "a", "⌚", "⌚"], [1, 2, 3, 4], order=["a", "⌚"])
+def named(name):
+    return ost.plot.scores_by_class(["a", "a", name, name], [1, 2, 3, 4], order=["a", name])
 
-    monkeypatch.setattr(_fonts, "_family_with", lambda character: "DejaVu Serif")
-    assert draw().get_xticklabels()[1].get_fontfamily() == ["sans-serif", "DejaVu Serif"]
-    monkeypatch.setattr(_fonts, "_family_with", lambda character: None)
-    with pytest.warns(FontWarning, match="⌚.*Install the Noto fonts"):
-        draw()
-    monkeypatch.undo()
-    assert _fonts._family_with("β")
-    assert _fonts._family_with("\U0010fffd") is None
+
+def test_a_name_that_its_font_lacks_is_drawn_with_another():
+    with style.context({"font.family": "DejaVu Sans Mono"}):  # It has no Tifinagh; DejaVu Sans has.
+        axes = named("ⴰⴱ")
+        axes.figure.canvas.draw()  # A missing glyph would warn.
+    own, other = (label.get_fontfamily() for label in axes.get_xticklabels())
+    assert own == ["DejaVu Sans Mono"] == other[:1] != other
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_characters_without_a_font_are_named_each_time(monkeypatch):
+    monkeypatch.setattr(_fonts, "_installed_families", set)
+    for _ in range(2):
+        with pytest.warns(FontWarning, match="characters 清 血, so.*Install the Noto fonts"):
+            named("β 血清")
