@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from difflib import get_close_matches
+from io import TextIOWrapper
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -33,6 +34,8 @@ def main(
 
     The exit status is 1 if a check or a Coq proof fails, or a negative control is not refuted.
     """
+    if isinstance(sys.stdout, TextIOWrapper):  # A console may lack the symbols of the statements.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from proofs_checks._outcomes import judge_claim
     except ModuleNotFoundError as error:
@@ -41,7 +44,7 @@ def main(
         ) from None
     claims = _select(all_claims(), ids)
     if page:
-        click.echo(manual_page(claims), nl=False)
+        click.echo(manual_page(claims).encode(), nl=False)  # A file's content, so always UTF-8.
         return
     used = {theorem.library for claim in claims for theorem in claim.theorems}
     libraries = [library for library in LIBRARIES if library in used]

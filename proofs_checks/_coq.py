@@ -20,8 +20,8 @@ def is_installed(library: Library) -> bool:
     if not (shutil.which("coqc") and shutil.which("coqdep") and shutil.which("coqtop")):
         return False
     script = f"Require {library.foundation}."
-    tried = subprocess.run(["coqtop", "-quiet"], input=script, capture_output=True, text=True)
-    return "Error" not in tried.stdout + tried.stderr
+    tried = subprocess.run(["coqtop", "-quiet"], input=script.encode(), capture_output=True)
+    return b"Error" not in tried.stdout + tried.stderr
 
 
 class Build:

@@ -42,7 +42,9 @@ class Outputs:
         from ordinalstats.report._api import FigureOptions
 
         with warnings_as_notes():
-            page = {self.page: document.to_html(interactive=interactive).encode()}
+            html = document.to_html(interactive=interactive)
+            # The page quotes the command, whose file names need not be valid text.
+            page = {self.page: html.encode(errors="backslashreplace")}
             files = document.exports(FigureOptions(**self.figures)) if self.folder else {}
         if not self.folder:
             write_files(page, self.source)

@@ -31,9 +31,9 @@ class Commands(click.Group):
             # Most objects are modules' and never become garbage, so searching them is wasted time.
             restore.callback(gc.set_threshold, *gc.get_threshold())
             gc.set_threshold(200_000)
-            if isinstance(stream := sys.stdout, TextIOWrapper) and stream.errors == "strict":
+            if isinstance(stream := sys.stdout, TextIOWrapper):
+                restore.callback(_restore_errors, stream, stream.errors)
                 stream.reconfigure(errors="backslashreplace")
-                restore.callback(_make_strict, stream)
             return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -76,9 +76,9 @@ def warnings_as_notes() -> Iterator[None]:
         click.echo(f"Note: {note.text('command_line')}", err=True)
 
 
-def _make_strict(stream: TextIOWrapper) -> None:
+def _restore_errors(stream: TextIOWrapper, errors: str | None) -> None:
     with suppress(OSError, ValueError):
-        stream.reconfigure(errors="strict")
+        stream.reconfigure(errors=errors)
 
 
 def _discard_output() -> None:

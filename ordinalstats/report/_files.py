@@ -22,6 +22,11 @@ def require_writable(paths: Sequence[Path], source: Path | None) -> None:
             _require_place(path, source)
         except OSError as error:
             raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"Cannot write {path}: file names here are in {error.encoding}, which lacks its "
+                "letters. Set the environment variable PYTHONUTF8 to 1, and run again."
+            ) from None
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("Two outputs have the same path.")
 

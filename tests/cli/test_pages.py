@@ -89,17 +89,49 @@ def test_the_garbage_collector_is_left_as_it_was():
     assert gc.get_threshold() == before
 
 
-def in_a_process(*words, **options):
+def in_a_process(*words, variables=(), **options):
     DATA.to_csv("study.csv", index=False)
     root = str(Path(ost.__file__).parent.parent)
-    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": root}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": root} | dict(variables)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": environment} | options
     return subprocess.run([sys.executable, *words], check=False, **options)
 
 
-def test_a_narrow_console_prints_any_name():
-    done = in_a_process("-m", "ordinalstats", "vus", "study.csv", "--label", "y")
+@pytest.mark.parametrize("errors", ["strict", "surrogateescape"])  # The second is a Windows pipe's.
+def test_a_narrow_console_prints_any_name(errors):
+    line = "-m ordinalstats vus study.csv --label y"
+    done = in_a_process(*line.split(), variables={"PYTHONIOENCODING": f"cp1252:{errors}"})
     assert (done.returncode, rb"\u03b2-amyloid" in done.stdout) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "command", ["vus --score 血清", "report --score 血清", "screen", "validate --probability 血清"]
+)
+def test_every_command_runs_on_a_narrow_console(command):
+    data = DATA.assign(y=np.array(["正常", "重度"])[Y], 血清=0.3 * Y + np.linspace(0.1, 0.6, 60))
+    data.to_csv("study.csv", index=False)
+    line, runner = f"{command} study.csv --label y --order 正常,重度", CliRunner(charset="cp1252")
+    for option in ("", "--help", "--json"):
+        done = runner.invoke(main, f"{line} {option}", catch_exceptions=False)
+        assert done.exit_code == 0
+    assert json.loads(done.stdout)["order"] == ["正常", "重度"]
+
+
+@on_linux
+def test_a_file_name_that_is_no_text_is_quoted_on_the_page():
+    name = os.fsdecode(b"\xe9tude.csv")
+    DATA.to_csv(name, index=False)
+    assert run(["report", name, "--label", "y", "--score", "血清", "--export", "o"]).exit_code == 0
+    assert "tude.csv" in Path("report.html").read_text(encoding="utf-8")
+
+
+@on_linux
+def test_a_name_that_the_locale_cannot_give_a_file_is_refused_with_a_way_out():
+    line = f"-m ordinalstats {REPORT} --details 1 --export out".split()
+    locale = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
+    refused = in_a_process(*line, variables=locale | {"PYTHONUTF8": "0"})
+    assert (refused.returncode, b"PYTHONUTF8 to 1" in refused.stderr) == (2, True)
+    assert in_a_process(*line, variables=locale | {"PYTHONUTF8": "1"}).returncode == 0
 
 
 @on_linux

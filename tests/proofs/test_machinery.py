@@ -76,6 +76,18 @@ def test_command_selects_claims_and_prints_json():
     assert CliRunner().invoke(main, ["CRV-P99"]).exit_code == 2
 
 
+def test_a_narrow_console_shows_a_claims_symbols_as_escapes():
+    narrow = CliRunner(charset="cp1252").invoke(main, ["CRV-N1"], catch_exceptions=False)
+    wide = CliRunner().invoke(main, ["CRV-N1"]).stdout
+    assert narrow.stdout_bytes == wide.encode("cp1252", "backslashreplace")
+    assert narrow.stdout != wide
+
+
+def test_the_page_of_claims_is_utf_8_on_any_console():
+    narrow = CliRunner(charset="cp1252").invoke(main, ["--page"], catch_exceptions=False)
+    assert "η" in narrow.stdout_bytes.decode("utf-8")
+
+
 def test_a_wrong_library_fails_and_the_claim_is_named(monkeypatch):
     monkeypatch.setattr(ost.ROCSurface, "vus", property(lambda self: 0.25))
     result = CliRunner().invoke(main, ["CRV-P7"])
