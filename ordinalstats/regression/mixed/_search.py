@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.optimize import minimize
 
 from ordinalstats._typing import Floats, Mask
 from ordinalstats.regression.engine._fit import FLAT
@@ -15,6 +16,7 @@ POINTS = (9, 15, 25, 41, 71, 121, 201)
 _MOVE_BY_FINER_RULE = 1e-4
 _LARGEST_DEVIATION = 100
 _DIFFERENCE = 1e-3  # In standard errors.
+_LAST_GRADIENT = 1e-3  # About the distance left to the maximum, in standard errors.
 
 
 class Point(NamedTuple):
@@ -51,6 +53,8 @@ class Search:
             if np.abs(self._deviations(point)).max() > _LARGEST_DEVIATION:
                 break
             point = self._at_zero_where_best(point)
+            if self.marginal.at_mode(point.parameters) is None:  # A Cauchy law may have several.
+                break
             directions = self._working_root(point.parameters)
             information = self._information(point, directions)
             if information is None:
@@ -68,7 +72,10 @@ class Search:
         return point, None
 
     def _at(self, parameters: Floats, n_points: int | None = None) -> Point:
-        return Point(parameters, *self.marginal.evaluate(parameters, n_points or self.n_points))
+        try:
+            return Point(parameters, *self.marginal.evaluate(parameters, n_points or self.n_points))
+        except np.linalg.LinAlgError:  # A trial step so long that rounding swamps the precision.
+            return Point(parameters, -np.inf, np.zeros(len(parameters)))
 
     def _deviations(self, point: Point) -> Floats:
         return point.parameters[self.marginal.fixed.size :]
@@ -84,30 +91,28 @@ class Search:
         return block_diag(root, np.diag(of_deviations**-0.5)[:, self.is_free])
 
     def _climb(self, point: Point, root: Floats) -> tuple[Point, Floats]:
-        """Take BFGS steps, whose estimate of the covariance is kept as a root."""
-        rounding = 1e-13 * abs(point.value)
-        while self.n_iter < self.max_iter:
-            direction = point.gradient @ root
-            if direction @ direction < max(1e-6, rounding):
-                break
-            self.n_iter += 1
-            reach = 1 + np.abs(point.parameters).max()
-            direction /= max(1, np.abs(root @ direction).max() / reach)
-            for _ in range(30):
-                trial = self._at(point.parameters + root @ direction)
-                if trial.value >= point.value - rounding:
-                    break
-                direction /= 2
-            else:
-                break
-            change = (point.gradient - trial.gradient) @ root
-            if (bend := change @ direction) > 0:
-                along = direction / np.sqrt(bend * (direction @ direction)) - change / bend
-                root = root + np.outer(root @ direction, along)
-            point = trial
-            if np.abs(self._deviations(point)).max() > _LARGEST_DEVIATION:
-                break
-        return point, root
+        """Return the best point that BFGS finds, and a root of its estimate of the covariance.
+
+        It searches along the columns of ``root``, so that a unit is about one standard error.
+        """
+        best = point
+
+        def loss(steps: Floats) -> tuple[float, Floats]:
+            nonlocal best
+            trial = self._at(point.parameters + root @ steps) if steps.any() else point
+            best = trial if trial.value > best.value else best
+            return point.value - trial.value, -trial.gradient @ root
+
+        found = minimize(
+            loss,
+            np.zeros(root.shape[1]),
+            method="BFGS",
+            jac=True,
+            options={"gtol": _LAST_GRADIENT, "norm": 2, "maxiter": self.max_iter - self.n_iter},
+        )
+        self.n_iter += found.nit
+        variances, axes = np.linalg.eigh(found.hess_inv)
+        return best, root @ axes * np.sqrt(np.abs(variances))
 
     def _refined(self, point: Point, root: Floats) -> Point | None:
         """Move on to a finer rule, if that would change the estimates or the likelihood."""
