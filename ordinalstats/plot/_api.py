@@ -1,7 +1,7 @@
 """What this subpackage offers the other ones."""
 
 from ordinalstats.plot._layout import make_room, tidy
-from ordinalstats.plot._scores import label_levels, quantile_places
+from ordinalstats.plot._scores import draw_scores, label_levels, quantile_places
 from ordinalstats.plot._style import literal
 
-__all__ = ["label_levels", "literal", "make_room", "quantile_places", "tidy"]
+__all__ = ["draw_scores", "label_levels", "literal", "make_room", "quantile_places", "tidy"]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs import ScoreScale, as_sample
+from ordinalstats._inputs import Sample, ScoreScale, as_sample
 from ordinalstats._typing import Array, Floats, Indices, NanPolicy, Order
 from ordinalstats.plot._docstrings import shared_docs
 from ordinalstats.plot._layout import tidied
@@ -94,15 +94,29 @@ def scores_by_class(
         counts=counts,
         sample_weight=sample_weight,
     )
-    cases, axes = sample.cases, get_axes(ax)
-    heights = _finite_heights(sample.keys)
+    axes = get_axes(ax)
+    draw_scores(axes, sample)
+    axes.set(xlabel=_title(y_true, "Class"), ylabel=_title(y_score, "Score"))
+    label_levels(axes, sample.scale)
+    return axes
+
+
+def draw_scores(axes: Axes, sample: Sample, most_points: int | None = None) -> int:
+    """Draw each class's points and box, and return the number of points.
+
+    A class with more than ``most_points`` rows shows evenly chosen ones. Its box is that of all.
+    """
+    cases, scores = sample.cases, sample.scale.sign * sample.keys
+    heights = _finite_heights(scores)
     weights = np.ones(len(heights)) if cases.weights is None else cases.weights
-    areas = np.clip(4000 / len(heights), 3, 16) * weights / weights.mean()
+    drawn = [rows[:: -(-len(rows) // (most_points or len(rows)))] for rows in cases.rows_by_class]
+    n_points = sum(map(len, drawn))
+    areas = np.clip(4000 / n_points, 3, 16) * weights / weights.mean()
     colors = ordered_colors(len(cases.order))
-    for k, rows in enumerate(cases.rows_by_class):
+    for k, (rows, whole_class) in enumerate(zip(drawn, cases.rows_by_class, strict=True)):
         # An even spread that needs no random numbers, so the picture is reproducible.
         offsets = k + 0.5 * ((0.5 + np.arange(len(rows)) * _GOLDEN_RATIO) % 1 - 0.5)
-        keys = sample.keys[rows]
+        keys = scores[rows]
         for marker, shown in {
             "o": np.isfinite(keys),
             "^": keys == np.inf,
@@ -119,14 +133,12 @@ def scores_by_class(
                     linewidths=0,
                     rasterized=len(rows) > 2000,
                 )
-        _draw_quartiles(axes, k, heights[rows], weights[rows])
+        _draw_quartiles(axes, k, heights[whole_class], weights[whole_class])
     sizes = zip(_display.class_names(cases.order), cases.class_counts.values(), strict=True)
     names = [f"{literal(name)}\n(n = {count})" for name, count in sizes]
     axes.set_xticks(range(len(names)), names)
-    axes.set(xlim=(-0.6, len(names) - 0.4), xlabel=_title(y_true, "Class"))
-    axes.set_ylabel(_title(y_score, "Score"))
-    label_levels(axes, sample.scale)
-    return axes
+    axes.set_xlim(-0.6, len(names) - 0.4)
+    return n_points
 
 
 def _finite_heights(keys: Floats) -> Floats:

@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 import ordinalstats as ost
+from ordinalstats.report._blocks import Picture, unfolded
+from ordinalstats.report.sections import _marker_panels
 
 ORDER = ["_none", r"$\bad{$", "severe"]
 Y, X = np.repeat(ORDER, 4), [1, 2, 3, 5, 3, 4, 6, 8, 6, 7, 9, np.inf]
@@ -55,3 +57,18 @@ def test_surface_plots_need_three_classes():
         ost.plot.surface(ost.roc_surface([0, 1], [0, 1]))
     with pytest.raises(ost.errors.InputError, match="needs a ROCSurface"):
         ost.plot.contour(0.75)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_reports_boxes_are_those_of_all_rows_though_few_are_drawn(sign, monkeypatch):
+    monkeypatch.setattr(_marker_panels, "_MOST_POINTS", 10)
+    y, visit = np.repeat([0, 1], 20), np.arange(40) % 2  # Every other row is a second visit.
+    x = sign * (3 * y + 2 * visit + np.arange(40) / 100)
+    options = {"decreasing": ["x"] * (sign < 0), "n_resamples": 199}
+    found = ost.report.analyse({"y": y, "x": x}, "y", ["x"], **options)
+    blocks = unfolded(block for section in found._document.sections for block in section.page())
+    ax = plt.figure().add_subplot()
+    next(block for block in blocks if isinstance(block, Picture)).panels[0].draw(ax=ax)
+    assert [len(points.get_offsets()) for points in ax.collections] == [10, 10]
+    medians = [line.get_ydata()[0] for line in ax.lines[1:4:2]]
+    assert medians == pytest.approx([np.median(x[y == k]) for k in (0, 1)])

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ordinalstats import plot
-from ordinalstats.plot._api import label_levels, literal
+from ordinalstats.plot._api import draw_scores, label_levels, literal
 from ordinalstats.report._blocks import Panel
 from ordinalstats.report.sections._marker_analysis import MarkerAnalysis
 
@@ -75,25 +75,12 @@ def _draw_curves(marker: MarkerAnalysis, ax: Axes) -> None:
 
 
 def _draw_scores(marker: MarkerAnalysis, ax: Axes) -> None:
-    """Draw all rows, or evenly chosen ones of a large class."""
     study, sample = marker.study, marker.study.data.sample(marker.name)
-    cases, scale = sample.cases, sample.scale
-    rows = np.concatenate([r[:: 1 + len(r) // _MOST_POINTS] for r in cases.rows_by_class])
-    weights = None if cases.weights is None else cases.weights[rows]
-    plot.scores_by_class(
-        cases.codes[rows], scale.sign * sample.keys[rows], sample_weight=weights, ax=ax
-    )
-    sizes = zip(study.classes, cases.class_counts.values(), strict=True)
-    ax.set_xticks(
-        range(len(cases.order)),
-        [f"{literal(k)}\n(n = {n})" for k, n in sizes],
-        rotation=0,
-        size="medium",
-    )
+    scale, n_points = sample.scale, draw_scores(ax, sample, _MOST_POINTS)
     ax.set(xlabel=literal(study.data.label), ylabel=literal(marker.name))
     label_levels(ax, scale, most=10)
-    if len(rows) < len(cases.codes):
-        ax.set_title(f"{len(rows):,} evenly chosen rows", fontsize="small")
+    if n_points < len(sample.keys):
+        ax.set_title(f"Points for {n_points:,} evenly chosen rows", fontsize="small")
     if cuts := marker.thresholds.cuts:
         for key in cuts._keys[np.isfinite(cuts._keys)]:
             ax.axhline(scale.sign * key, color="0.3", linewidth=0.8, linestyle="--")
