@@ -162,7 +162,8 @@ class AccuracyWarning(OrdinalStatsWarning):
     """A numerical result has fewer correct digits than usual.
 
     Exact models issue it when their distributions are too rough, too concentrated or too
-    heavy-tailed to integrate to about nine digits. The message gives the estimated error.
+    heavy-tailed to integrate to about nine digits. The message gives the estimated error. A result
+    that could be off by more than 0.05 is refused instead.
 
     See Also
     --------

@@ -74,7 +74,8 @@ shared_docs = common.extended(
         """,
     inaccurate="""
         AccuracyWarning
-            If quadrature or an exact sum has an estimated error above 1e-9 of the VUS.
+            If quadrature or an exact sum has an estimated error above 1e-9 of the VUS. An error
+            above 0.05 raises an `InputError` instead.
         """,
     rough_weight="""
         AccuracyWarning

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import integrate, stats
 
 from ordinalstats import models
-from ordinalstats.errors import AccuracyWarning
+from ordinalstats.errors import AccuracyWarning, InputError
 from ordinalstats.models import ExponentialFamily, Gaussian, UniformNoise, Univariate
 
 
@@ -221,3 +221,10 @@ def test_lost_digits_are_announced():
     with pytest.warns(AccuracyWarning, match="may be off"):
         volume = model.surface(lambda X: np.exp(X[:, 0])).vus
     assert 1e-6 < abs(volume - 2 / 3) <= volume.error
+
+
+def test_a_result_that_may_be_far_off_is_refused_and_the_advice_works():
+    with pytest.raises(InputError, match=r"could be off by 0\.2.*logarithm"):
+        _ = models.Univariate([stats.pareto(0.002), stats.pareto(0.001)]).surface([1]).vus
+    logs = models.Univariate([stats.expon(scale=500), stats.expon(scale=1000)])
+    assert logs.surface([1]).vus == approx(2 / 3, abs=1e-9)

@@ -9,16 +9,24 @@ import numpy as np
 
 from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Floats, Mask
-from ordinalstats.errors import AccuracyWarning
+from ordinalstats.errors import AccuracyWarning, InputError
 from ordinalstats.models._numerics import panels
 from ordinalstats.models._numerics.quadrature import Bend, Tails, integrate, mass_between
 from ordinalstats.roc._api import Approximation, ScoreLaws, rate_rounding
 
 _PATH_STEP = 1 / 400
+_MOST_ERROR = 0.05  # The estimates of such errors are cautious, often by a factor of ten.
 
 
 def checked(value: float, error: float, method: str) -> Approximation:
-    """Return a result, with a warning if it falls short of the usual nine digits."""
+    """Return a result. Warn if it lacks the usual nine digits, and refuse it if far off."""
+    if error > _MOST_ERROR:
+        raise InputError(
+            f"The result could be off by {error:.1g}, because the distributions are too rough, "
+            "concentrated or heavy-tailed for floating point. State them on a scale that spreads "
+            "their mass more evenly, such as the logarithm's: an increasing transformation of the "
+            "score changes no ROC quantity."
+        )
     if error > 1e-9 * value + 1e-290:
         warn(
             Note(
