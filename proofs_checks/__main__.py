@@ -27,9 +27,7 @@ _TEXTS = ("statement", "hypotheses", "reading", "finding", "correction", "sharpe
 @click.option("--thorough", is_flag=True, help="Search more cases, and larger ones.")
 @click.option("--formal", is_flag=True, help="Compile the Coq proofs too, in a few minutes.")
 @click.option("--page", is_flag=True, help="Print the manual's page of claims, and run nothing.")
-def main(
-    ids: tuple[str, ...], wants_json: bool, thorough: bool, page: bool, formal: bool = False
-) -> None:
+def main(ids: tuple[str, ...], wants_json: bool, thorough: bool, formal: bool, page: bool) -> None:
     """Check the claims of both papers, or in detail those named, such as CRV-P7 or NA.
 
     The exit status is 1 if a check or a Coq proof fails, or a negative control is not refuted.

@@ -55,6 +55,7 @@ def write_folder(
             "remove. They were edited, or are not known to be an earlier export's. Move them, or "
             "export to a new folder."
         )
+    require_writable(stale, source)
     changes = [
         (listing, _as_text([*earlier, *current])),
         *((path, None) for path in stale),
