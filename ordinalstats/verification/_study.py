@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -99,8 +100,9 @@ def read_study(
         known = " with verification_probability" if is_known and method in WEIGHTED else ""
         raise InputError(f'method="{method}"{known} has no use for {preview(names)}.')
     own = list(map(str, markers))
+    is_written = class_terms is not None or verification_terms is not None
     if taken := [name for name in given if name in own]:
-        if class_terms is not None or verification_terms is not None:
+        if is_written:
             raise InputError(
                 f"covariates has the column(s) {preview(taken)}, which is what the formulas call "
                 "a marker. Markers are terms already: leave it out, or rename it."
@@ -133,9 +135,9 @@ def read_study(
         name: _sample(cases, column.select(keep), direction)
         for name, (column, direction) in markers.items()
     }
-    for name, sample in zip(own, samples.values(), strict=True):
+    for name, sample, column in zip(own, samples.values(), scores, strict=True):
         if name in sides.names:
-            columns.append(_as_term(name, sample, keep))
+            columns.append(_as_term(name, sample, keep, column, is_written=is_written))
     encoder, notes = sides.learn(table, columns, keep, cases)
     return Study(
         cases=cases,
@@ -156,8 +158,10 @@ def _sample(cases: Cases, column: Column, direction: Direction) -> Sample:
     return Sample(cases, keys.copy(), scale)  # The keys may be the caller's array.
 
 
-def _as_term(name: str, sample: Sample, keep: Mask) -> Column:
+def _as_term(name: str, sample: Sample, keep: Mask, given: Column, *, is_written: bool) -> Column:
     """Return a marker's own values, or the positions of its categories, for all given rows."""
+    if is_written and given.ordered and all(isinstance(x, Real) for x in given.categories or ()):
+        return Column(name, given.decoded(), ~keep)  # In I(score > 3), the 3 is a category.
     scale, values = sample.scale, np.zeros(len(keep))
     values[keep] = scale.sign * sample.keys if scale.categorical else scale.to_scores(sample.keys)
     return Column(name, values, ~keep)

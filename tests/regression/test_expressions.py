@@ -17,6 +17,7 @@ from pytest import approx
 import ordinalstats as ost
 from ordinalstats.errors import FitWarning, InputError, MissingValueError
 from ordinalstats.regression import fit
+from ordinalstats.regression._api import rows_along
 
 N = 240
 rng = np.random.default_rng(0)
@@ -50,6 +51,7 @@ def matrix(terms, data=DATA, **options):
         "site:arm + x:site",
         "site / x + arm",
         "x %in% site",
+        "a / x + site * (z + site) + (1 + k):arm",
         "(x + site + arm)**2 - x:arm",
         "site * arm * C(k) - arm:C(k)",
         "C(site, Treatment('c')):bs(x, df=4)",
@@ -120,6 +122,22 @@ def test_a_name_that_reads_as_another_parameter_gets_backticks():
     assert list(model.term_tests().index) == list(model.params.index[:-2]) == expected
 
 
+def test_names_with_dots_and_numbers():
+    data = DATA.assign(**{"x.size": DATA.z})
+    assert np.array_equal(matrix("I(x * x.size)", data), matrix("I(x * z)"))
+    with pytest.raises(InputError, match="For columns write `0` and `1`"):
+        fit("y ~ 0 + 1", {"y": DATA.y, 0: DATA.x, 1: DATA.z})
+
+
+@quiet
+def test_a_graded_marker_has_its_own_numbers_in_a_formula():
+    first, second = (
+        ost.verification.fit(DATA.y.mask(DATA.c), k, class_terms="I(score > 2)").estimate
+        for k in (pd.Categorical(DATA.k, ordered=True), DATA.k)
+    )
+    assert first == second
+
+
 def test_a_levels_text_never_matters():
     odd = DATA.assign(site=DATA.site.map({"a": "A", "b": "__missing__", "c": "{c}]:`"}))
     assert np.array_equal(matrix("site * x", odd), matrix("site * x"))
@@ -127,6 +145,7 @@ def test_a_levels_text_never_matters():
 
 
 CONTEXT = {"fifth": lambda v: np.log(v**5), "table": np.array([0, 3.0, 1, 4, 9]), "pd": pd}
+CONTEXT["bound"] = DATA.z[::-1]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +173,11 @@ CONTEXT = {"fifth": lambda v: np.log(v**5), "table": np.array([0, 3.0, 1, 4, 9])
         ("I((big * 100000 + k) % 10)", F.k),
         ("I(k.astype(str) == '2')", F.k == 2),
         ("I(k & 1)", F.k % 2),
+        ("I(1.0 * a & b / 1)", F.a * F.b),
+        ("np.multiply.reduce([big, big])", F.big**2),
+        ("x.apply(lambda x: 2 * x)", 2 * F.x),
+        ("I(np.abs(dose) <= 0.1)", DATA.dose < 0.15),
+        ("C(dose, Treatment(0.2))", DATA.dose < 0.15),
         ("I(table[k])", CONTEXT["table"][DATA.k]),
         ("I(dose == 0.1)", DATA.dose < 0.15),
         ("I(stage > 'no')", DATA.stage != "top"),
@@ -202,6 +226,12 @@ def test_counts_repeat_rows_inside_expressions(terms):
     assert counted.params.to_dict() == approx(repeated.params.to_dict(), rel=1e-6)
 
 
+def test_new_rows_meet_the_median_of_the_training_cases():
+    data = {"d": [0, 0, 0, 10, 10, 10], "y": [0, 1, 2] * 2, "n": [300, 200, 100, 10, 20, 30]}
+    model = fit("y ~ I(d > d.median())", data, counts="n")
+    assert model.score_samples({"d": [3]}).iloc[0] == model.params.iloc[0] > 1
+
+
 def test_counts_too_many_to_repeat(monkeypatch):
     monkeypatch.setattr("ordinalstats.regression.terms._factors._MOST_REPEATED_ROWS", 10**4)
     counts = np.where(DATA.k == 4, 10**9, 10**7)
@@ -233,7 +263,15 @@ def test_counts_too_many_to_repeat(monkeypatch):
         ("I(a & k > 2)", "before the comparison"),
         ("I(k > 2 | a)", "before the comparison"),
         ("I(a and b)", "Write &"),
-        ("I(~k)", 'means "not"'),
+        ("I(~k)", "need True and False"),
+        ("I(a & k)", "need True and False"),
+        ("I(k == (2 | 3))", "isin"),
+        ("I(site == ('a' or 'b'))", "isin"),
+        ("I(np.log(x) > 0)", "undefined in"),
+        ("I(sum(scale(v) for v in [x, z]))", "in a lambda or a loop"),
+        ("x.clip(upper=bound)", "Make it a column"),
+        ("C(site, levels=3)", "cannot be applied"),
+        ("x + (z]", "cannot be read"),
         ("np.log(z, x)", "takes 1 argument"),
         ("I(offset(x))", "offset must stand on its own"),
         ("offset(x):z", "offset must stand on its own"),
@@ -293,11 +331,25 @@ def test_a_term_far_from_zero_is_fitted_or_refused_by_name(model, spread, terms)
         assert model(terms.replace("t", "center(t)"), data) == approx(expected)
 
 
+def test_true_collinearity_is_not_taken_for_rounding():
+    data = DATA.assign(year=np.where(DATA.site == "c", 2020, 2015 + DATA.k))
+    with pytest.warns(FitWarning, match="collinear"):
+        fit("y ~ year * site + I(1.8 * year + 32)", data)
+    with pytest.raises(InputError, match="distance from 0"):
+        fit("y ~ poly(year, 4, raw=True)", data)
+
+
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_every_model_names_a_column_that_adds_nothing(model):
     with warnings.catch_warnings(record=True, action="always") as caught:
         model("x + I(2 * x)", DATA)
     assert any("'I(2 * x)' with ['x']" in str(each.message) for each in caught)
+
+
+def test_a_plot_holds_a_column_that_is_also_cut_at_its_median():
+    model = fit("y ~ x + z + C(z > 3)", DATA)
+    rows, _ = rows_along(model._encoder, np.ones(N), "x", {})
+    assert rows.z[0] == DATA.z.quantile(0.5, "lower")
 
 
 def test_the_limit_is_on_the_models_columns():

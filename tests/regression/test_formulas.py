@@ -50,6 +50,8 @@ def test_reference_levels():
     [
         "bs(x, df=4) * site",
         "scale(x) + C(k)",
+        "np.minimum(x, x.quantile(0.95)) + I(w > np.median(w))",
+        "I(x - site.map(x.groupby(site).mean()))",
         "poly(x, 2) + np.log(w)",
         "cr(x, df=3, constraints='center')",
     ],
@@ -84,9 +86,8 @@ def test_odd_names_context_and_small_integers():
         ("x", {"x": ["1"]}, "must hold numbers"),
         ("x", {"x": [np.nan]}, "missing values"),
         ("bs(x, df=4)", {"x": [9.0]}, "cannot be applied"),
-        ("np.minimum(x, x.quantile(0.95))", {"x": [0.0, 9.0]}, "depends on the other rows"),
-        ("I(x > x.median())", {"x": [2.0, 3.0]}, "depends on the other rows"),
-        ("I(x - x.mean())", {"x": [0.0, 1.0]}, "depends on the other rows"),
+        ("x.rank()", {"x": [0.0, 9.0]}, "depends on the other rows"),
+        ("I(site == 'c')", {"site": ["C"]}, r"level\(s\) \['C'\]"),
     ],
 )
 def test_rows_that_cannot_be_predicted(terms, new, message):

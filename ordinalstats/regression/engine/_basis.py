@@ -19,6 +19,7 @@ class Basis:
     to_coef: Floats
     constant: Mask
     collinear: dict[int, Indices]  # A column left out, and the earlier ones that determine it.
+    remainders: dict[int, float]  # The share of its deviation that they leave undetermined.
     relations: Floats  # For each column left out, the combination of columns that is constant.
 
     @property
@@ -55,6 +56,7 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
     if ridge:
         factor = np.vstack([factor, np.diag(np.sqrt(ridge) / deviations)])
     kept: list[int] = []
+    remainders = {}
     collinear, directions, relations = {}, np.empty((len(factor), 0)), np.eye(n_columns)
     for j in np.flatnonzero(~constant).tolist():
         rest = factor[:, j]
@@ -66,12 +68,11 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
         else:
             parts = solve_triangular(directions.T @ factor[:, kept], factor[:, j] @ directions)
             collinear[j] = np.array(kept)[np.abs(parts) > 1e-6]
-            relations[kept, j] = -parts
+            relations[kept, j], remainders[j] = -parts, float(length)
     rotation = np.zeros((n_columns, len(kept)))
     if kept:
         rotation[kept] = solve_triangular(directions.T @ factor[:, kept], np.eye(len(kept)))
     to_coef = rotation / deviations[:, None]
     relations = np.delete(relations, kept, axis=1) / deviations[:, None]
-    return Basis(
-        (rotation.T @ scaled.T).T, center, deviations, to_coef, constant, collinear, relations
-    )
+    values = (rotation.T @ scaled.T).T
+    return Basis(values, center, deviations, to_coef, constant, collinear, remainders, relations)

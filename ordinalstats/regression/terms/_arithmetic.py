@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 _CAN_LEAVE_INTEGERS = {np.add, np.subtract, np.multiply, np.square, np.power, np.reciprocal}
-_LOGIC = {np.invert, np.bitwise_and, np.bitwise_or, np.bitwise_xor}
+_LOGIC = {np.invert, np.bitwise_and, np.bitwise_or}
 
 
 class Variable(pd.Series):
@@ -24,7 +24,9 @@ class Variable(pd.Series):
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         if any(isinstance(each, Variable) for each in options.get("out", ())):
             raise TypeError(f"{ufunc.__name__} takes {ufunc.nin} argument(s)")
-        if ufunc in _LOGIC or method != "__call__" or ufunc.nout > 1:
+        if ufunc in _LOGIC and method == "__call__":
+            return _logic(ufunc, *inputs)
+        if method != "__call__" or ufunc.nout > 1:
             return super().__array_ufunc__(ufunc, method, *inputs, **options)
         function = partial(ufunc, **options)
         return _compute(function, *inputs, can_leave_integers=ufunc in _CAN_LEAVE_INTEGERS)
@@ -33,9 +35,15 @@ class Variable(pd.Series):
         return _compute(pd.Series.__neg__, self)
 
     def __invert__(self) -> Any:
-        if not self.isin([0, 1]).all() and self.dtype.kind != "b":
-            raise TypeError('"~" means "not", so it needs True and False, or 1 and 0')
-        return self == 0
+        return _logic(np.invert, self)
+
+    def __and__(self, other: Any) -> Any:
+        return _logic(np.bitwise_and, self, other)
+
+    def __or__(self, other: Any) -> Any:
+        return _logic(np.bitwise_or, self, other)
+
+    __rand__, __ror__ = __and__, __or__
 
 
 def as_variable(value: Any, n_rows: int) -> Any:
@@ -43,6 +51,17 @@ def as_variable(value: Any, n_rows: int) -> Any:
     is_array = type(value) in (np.ndarray, pd.Series)
     is_column = is_array and value.shape == (n_rows,) and value.dtype.kind in "biu"
     return Variable(value) if is_column else value
+
+
+def _logic(ufunc: Any, *operands: Any) -> Variable:
+    """Apply "not", "and" or "or" to flags of any type. A whole-number constant is a bit mask."""
+    arrays = [np.asarray(each) for each in operands]
+    if not any(type(each) is int for each in operands):
+        if not all(each.dtype.kind in "biuf" and np.isin(each, [0, 1]).all() for each in arrays):
+            raise TypeError('"~", "&" and "|" need True and False, or 1 and 0, as in (visits > 0)')
+        arrays = [each.astype(bool) for each in arrays]
+    index = next(each.index for each in operands if isinstance(each, Variable))
+    return Variable(ufunc(*arrays), index)
 
 
 def _compute(function: Callable[..., Any], *operands: Any, can_leave_integers: bool = True) -> Any:

@@ -18,10 +18,11 @@ from ordinalstats.regression.engine._predictors import PARTS, Part, Predictors
 from ordinalstats.regression.hypotheses._terms import Term
 from ordinalstats.regression.terms._expression import Factor
 from ordinalstats.regression.terms._formula import Formula
-from ordinalstats.regression.terms._table import Table, kind_of, typed_like
+from ordinalstats.regression.terms._table import Table, kind_of
 from ordinalstats.regression.terms._terms import ModelColumn, Terms
 
-_FAR = 20  # Standard deviations from 0.
+# Standard deviations from 0. Past the second, rounding can swallow a product without a trace.
+_FAR, _VERY_FAR = 20.0, 1e4
 _MOST_ROUNDING = 1e-3  # Of what a column adds to the others.
 
 
@@ -87,8 +88,10 @@ class Encoder:
     def is_factor(self, name: str) -> bool:
         """Tell whether each value of a column is a level, as in C(centre) but not C(age > 50)."""
         return kind_of(self.frame[name]) == "text" or any(
-            name in terms.factor_columns and self.frame[name].nunique() <= len(terms.names) + 1
+            factor.is_marked_column or self.frame[name].nunique() <= learnt.width
             for terms in self.terms.values()
+            for factor, learnt in terms.factors.items()
+            if learnt.levels and name in factor.columns
         )
 
     def absent_levels(self, rows: Mask) -> str:
@@ -111,17 +114,13 @@ class Encoder:
 
     def encode(self, table: Table, rows: Mask) -> Predictors:
         """Transform some complete new rows as the training rows were."""
-        typed = {
-            name: typed_like(table.column(name).select(rows), training)
-            for name, training in self.frame.items()
-        }
+        typed = {name: table.typed_like(name, rows, own) for name, own in self.frame.items()}
         frame = pd.DataFrame(typed, index=pd.RangeIndex(rows.sum()))
         found = self._apply(frame)
         if not self._is_by_row(frame, found):
             raise InputError(
-                "A term depends on the other rows, as I(x - x.mean()) does, so new rows would be "
-                "transformed differently. Refit with center(x) or scale(x), which remember the "
-                "training rows, or compute the column beforehand."
+                "A term depends on the other rows, as x.rank() does, so new rows would be "
+                "transformed differently. Compute the column beforehand."
             )
         return found
 
@@ -150,14 +149,22 @@ class Encoder:
             (self.terms[part], column) for part in parts for column in self.terms[part].columns
         ]
         sizes = np.abs(basis.center) + basis.deviations
-        rounding = np.finfo(float).eps * sizes @ np.abs(basis.to_coef)
-        blurred = np.flatnonzero(basis.kept)[rounding > _MOST_ROUNDING]
-        suspects = {j: [j] for j in blurred.tolist()}
+        rounding = np.finfo(float).eps * sizes
+        is_blurred = rounding @ np.abs(basis.to_coef) > _MOST_ROUNDING
+        suspects = {j: ([j], _FAR) for j in np.flatnonzero(basis.kept)[is_blurred].tolist()}
+        noise = dict(
+            zip(np.flatnonzero(~basis.kept), rounding @ np.abs(basis.relations), strict=True)
+        )
         for j, earlier in basis.collinear.items():
             # Plain columns are often collinear for good, as a start, an end and a duration are.
-            suspects[j] = [k for k in (j, *earlier) if not columns[k][1].is_plain]
-        for j, involved in sorted(suspects.items()):
-            if far := {x: 0 for k in involved for x in self._far_from_zero(*columns[k])}:
+            computed = [k for k in (j, *earlier) if not columns[k][1].is_plain]
+            suspects[j] = computed, _FAR if basis.remainders[j] > 1e3 * noise[j] else _VERY_FAR
+        for j, (involved, limit) in sorted(suspects.items()):
+            if far := {
+                x: 0
+                for k in involved
+                for x in self._far_from_zero(columns[k][0], columns[k][1], limit)
+            }:
                 raise InputError(
                     f"The term {columns[j][1].name} cannot be told from the others, as the values "
                     f"of {preview(far)} differ too little for their distance from 0. Subtract a "
@@ -165,17 +172,19 @@ class Encoder:
                     "leave the term out if the others do determine it."
                 )
 
-    def _far_from_zero(self, terms: Terms, column: ModelColumn) -> Iterator[str]:
+    def _far_from_zero(self, terms: Terms, column: ModelColumn, limit: float) -> Iterator[str]:
         """Yield the variables of a column that enter it far from 0."""
         for learnt in (terms.factors[factor] for factor in column.term):
             names = learnt.factor.columns
             if learnt.levels:
                 continue
-            if _is_far(learnt.values(self.frame)):
+            if _is_far(learnt.values(self.frame), limit):
                 yield from names
-            elif len(names) > 1 and not learnt.states:  # Such as I(time * dose).
+            elif len(names) > 1:  # Such as I(time * dose).
                 numbers = [name for name in names if kind_of(self.frame[name]) == "numbers"]
-                yield from (name for name in numbers if _is_far(self.frame[name].to_numpy(float)))
+                yield from (
+                    name for name in numbers if _is_far(self.frame[name].to_numpy(float), limit)
+                )
 
     def _apply(self, frame: pd.DataFrame) -> Predictors:
         return _predictors({part: terms.apply(frame) for part, terms in self.terms.items()})
@@ -192,9 +201,9 @@ class Encoder:
         return True
 
 
-def _is_far(values: Floats) -> bool:
+def _is_far(values: Floats, limit: float) -> bool:
     spread = values.std(axis=0)
-    return bool(((np.abs(values.mean(axis=0)) > _FAR * spread) & (spread > 0)).any())
+    return bool(((np.abs(values.mean(axis=0)) > limit * spread) & (spread > 0)).any())
 
 
 def _labels(factors: Sequence[Factor], order: Sequence[Hashable]) -> dict[Factor, str]:

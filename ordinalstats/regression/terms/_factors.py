@@ -14,7 +14,7 @@ from formulaic.utils.cast import as_columns
 from ordinalstats._inputs import Column, as_column, preview
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
-from ordinalstats.regression.terms._expression import Categories, Factor
+from ordinalstats.regression.terms._expression import Categories, Factor, evaluate
 from ordinalstats.regression.terms._levels import Levels, find_levels
 
 _MOST_REPEATED_ROWS = 2 * 10**6
@@ -74,8 +74,14 @@ class LearntFactor:
         context: Mapping[str, Any],
     ) -> tuple[Self, Array]:
         """Return it with the training rows' values: positions among the levels, or numbers."""
+        for name in factor.names & context.keys():
+            if isinstance(context[name], pd.Series) and len(context[name]) == len(frame):
+                # pandas would match it to the rows by labels that they no longer have.
+                raise InputError(
+                    f"{name!r} has a value for each row. Make it a column of the data."
+                )
         states: dict[int, dict[str, Any]] = {}
-        if counts is None or factor.is_column:
+        if counts is None or factor.is_column or factor.is_marked_column:
             result = _evaluate(factor, frame, context, states)
         else:
             result = _evaluate_on_cases(factor, frame, counts, context, states)
@@ -99,9 +105,7 @@ class LearntFactor:
     @property
     def subject(self) -> str:
         """Return its name in a sentence: the column's own, if ``C()`` does no more than mark it."""
-        lookup = Factor.of_column(self.factor.columns[0]).code if self.factor.columns else ""
-        is_marked = self.factor.code.startswith((f"C({lookup})", f"C({lookup},"))
-        return self.factor.columns[0] if is_marked else self.label
+        return self.factor.columns[0] if self.factor.is_marked_column else self.label
 
     @property
     def reference(self) -> Hashable | None:
@@ -158,7 +162,7 @@ def _evaluate(
     context: Mapping[str, Any],
     states: dict[int, dict[str, Any]],
 ) -> _Result:
-    found = factor.evaluate(frame, context, states)
+    found = evaluate(factor, frame, context, states)
     marks = getattr(found, "__formulaic_metadata__", None)
     categories = found if isinstance(found, Categories) else None
     split = as_columns(found.values if categories else found)

@@ -11,8 +11,9 @@ from formulaic.parser.algos import tokenize
 from formulaic.parser.types import ASTNode, Token
 
 from ordinalstats.errors import InputError
-from ordinalstats.regression.terms._expression import QUOTED, Factor, read_expression
+from ordinalstats.regression.terms._expression import Factor
 from ordinalstats.regression.terms._levels import MAX_COLUMNS
+from ordinalstats.regression.terms._syntax import QUOTED, read_expression
 
 Product: TypeAlias = tuple[Factor, ...]  # One term.
 
@@ -22,7 +23,8 @@ class Formula:
     """A right-hand side without its intercept, for which the thresholds stand."""
 
     terms: tuple[Product, ...] = ()
-    nestings: tuple[Product, ...] = ()  # What stands before each "/".
+    # Factors of which one must have levels, as the data will show; each with its refusal.
+    need_levels: tuple[tuple[Product, str], ...] = ()
 
     @classmethod
     def of_columns(cls, names: Iterable[str]) -> Self:
@@ -77,18 +79,23 @@ class _Reader:
     argument: str
     columns: Container[str]
     context: Mapping[str, Any]
-    nestings: list[Product] = field(default_factory=list)
+    need_levels: list[tuple[Product, str]] = field(default_factory=list)
+    numbers: set[str] = field(default_factory=set)
 
     def formula(self, tree: Any) -> Formula:
         terms = sorted(filter(None, self.terms(tree)), key=len)
         for term in terms:
             if len(term) > 1 and any(factor.is_offset for factor in term):
                 raise InputError(f"An offset must stand on its own; not in {_text(term)}.")
-        return Formula(tuple(terms), tuple(self.nestings))
+        if self.numbers == {"0", "1"} and "1" in self.columns:
+            raise InputError(
+                f"In {self.argument}, 0 and 1 concern the intercept. For columns write `0` and `1`."
+            )
+        return Formula(tuple(terms), tuple(self.need_levels))
 
     def terms(self, node: Any) -> list[Product]:
         if isinstance(node, Token):
-            return [self._operand(node)]
+            return self._operand(node)
         symbol, operands = _symbol(node), list(node.args)
         if symbol in ("**", "^"):
             return self._interactions(self.terms(operands[0]), operands[1], symbol)
@@ -100,23 +107,29 @@ class _Reader:
         left = self.terms(operands[0]) if len(operands) > 1 else []
         if symbol == "-":
             return self._without(left, right)
-        if not (left and right and all(left) and all(right)):
+        if not (left and right):
             raise InputError(f'In {self.argument}, "{symbol}" needs a term on each side.')
         if symbol == ":":
             return self._distinct(self._products(left, right))
         if symbol == "*":
             return self._distinct([*left, *right, *self._distinct(self._products(left, right))])
         outer, inner = (left, right) if symbol == "/" else (right, left)
-        self.nestings.append(whole := tuple(dict.fromkeys(f for term in outer for f in term)))
+        whole = tuple(dict.fromkeys(factor for term in outer for factor in term))
+        refusal = (
+            f'In {self.argument}, "/" nests terms within levels, and {_text(whole) or 1} has none. '
+            'For a ratio write "I(a / b)", and for numbered levels "C(a) / b".'
+        )
+        self.need_levels.append((whole, refusal))
         return self._distinct([*outer, *self._products([whole], inner)])
 
-    def _operand(self, token: Any) -> Product:
+    def _operand(self, token: Any) -> list[Product]:
         if token.kind is Token.Kind.NAME:
-            return (Factor.of_column(token.token),)
+            return [(Factor.of_column(token.token),)]
         if token.kind is Token.Kind.PYTHON:
-            return (read_expression(token.token, self.columns, self.context),)
+            return [(read_expression(token.token, self.columns, self.context),)]
         if token.token in ("0", "1"):
-            return ()
+            self.numbers.add(token.token)
+            return [()] * int(token.token)
         raise InputError(
             f"In {self.argument}, {token.token} is not a term. Name each column, between backticks "
             f"if the name is a number or has spaces or signs. {_ARITHMETIC}"
@@ -125,12 +138,13 @@ class _Reader:
     def _products(self, left: Sequence[Product], right: Sequence[Product]) -> Iterator[Product]:
         for first in left:
             for second in right:
-                if twice := [factor for factor in first if factor in second]:
-                    raise InputError(
-                        f"In {self.argument}, {twice[0].text} interacts with itself, which would "
-                        f"add nothing. For its square write I({twice[0].source}**2)."
+                for twice in set(first) & set(second):
+                    refusal = (
+                        f"In {self.argument}, {twice.text} interacts with itself, which would "
+                        f"add nothing. For its square write I({twice.source}**2)."
                     )
-                yield first + second
+                    self.need_levels.append(((twice,), refusal))
+                yield tuple(dict.fromkeys(first + second))
 
     def _interactions(self, terms: list[Product], power: Any, symbol: str) -> list[Product]:
         """Return the terms with all their interactions, up to a degree."""
@@ -191,7 +205,7 @@ def _syntax_tree(text: Any, argument: str) -> Any:
             else:
                 token.token = QUOTED.sub(lambda match: quoted[int(match[0][1:-1])], token.token)
         return DefaultFormulaParser().get_ast_from_tokens(tokens, context={})
-    except FormulaicError as error:
+    except (FormulaicError, AttributeError) as error:  # The latter for brackets that differ.
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(
             f"{argument}={text!r} cannot be read: {cause}. A name with spaces or signs goes "

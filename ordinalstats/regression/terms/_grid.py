@@ -26,16 +26,16 @@ def rows_along(
         )
     if along in at:
         raise InputError(f"{along!r} is the column that varies, so it cannot be in at.")
-    factors = {name for terms in encoder.terms.values() for name in terms.factor_columns}
-    factors |= {name for name in frame if kind_of(frame[name]) != "numbers"}
+    factors = {name for name in frame if encoder.is_factor(name)}
     values = np.asarray(frame[along].factorize(sort=True)[1])
     is_discrete = kind_of(frame[along]) == "text" or len(values) <= (
         _FEW_LEVELS if along in factors else _FEW_VALUES
     )
     if not is_discrete:
-        # A factor of numbers knows no values but its own.
+        # A factor of numbers knows no values but its own, and dates need none between them.
         own = values[np.unique(np.linspace(0, len(values) - 1, _POINTS).round().astype(int))]
-        values = own if along in factors else np.linspace(values[0], values[-1], _POINTS)
+        is_grid = along not in factors and kind_of(frame[along]) == "numbers"
+        values = np.linspace(values[0], values[-1], _POINTS) if is_grid else own
     rows = pd.DataFrame({along: values})
     for name in frame.columns.drop(along):
         masses = pd.Series(weights).groupby(frame[name], observed=True).sum()

@@ -1,6 +1,7 @@
 """A user's table, and its columns in the types that they were given."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ordinalstats._inputs import (
     preview,
     require_aligned,
 )
-from ordinalstats._typing import Floats, Mask
+from ordinalstats._typing import Array, Floats, Mask
 from ordinalstats.errors import InputError
 from ordinalstats.regression.terms._levels import Levels
 
@@ -56,6 +57,33 @@ class Table:
         if column.ordered or str(getattr(self[column.name], "dtype", "")) == "category":
             categories = pd.Index(column.categories, tupleize_cols=False)
             return pd.Series(pd.Categorical.from_codes(column.values, categories, column.ordered))
+        return self._plain(column)
+
+    def typed_like(self, name: str, rows: Mask, training: pd.Series) -> pd.Series:
+        """Return some complete new rows of a column, in the type that the training rows had."""
+        column = self.column(name).select(rows)
+        if training.dtype == "category":
+            codes = Levels(tuple(training.cat.categories.tolist())).positions(column)
+            return pd.Series(pd.Categorical.from_codes(codes, dtype=training.dtype))
+        values, kind = self._plain(column), kind_of(training)
+        if kind_of(values) != kind:
+            raise InputError(
+                f"Column {name!r} must hold {kind}, as it did when the model was fitted, but has "
+                f"{preview(values, 3)}."
+            )
+        if kind == "text" and 2 * len(levels := training.unique()) <= len(training):
+            Levels(tuple(sorted(levels, key=str))).positions(column)  # To "==", a typo is a "no".
+        if kind == "dates" and values.dt.tz and training.dt.tz:
+            return values.dt.tz_convert(training.dt.tz)
+        if kind != "numbers":
+            return values
+        with np.errstate(invalid="ignore", over="ignore"):
+            converted = pd.Series(values.to_numpy().astype(training.dtype))
+        return converted if (converted == values).all() else values
+
+    def _plain(self, column: Column) -> pd.Series:
+        if str(getattr(self[column.name], "type", "")) == "float":  # Arrow's float32.
+            column = replace(column, values=column.values.astype(np.float32))
         return _plain(column)
 
     @property
@@ -73,24 +101,6 @@ class Table:
         if isinstance(name, Hashable) and name in self._given:
             return [name]
         return [key for key in self._given if str(key) == str(name)]
-
-
-def typed_like(column: Column, training: pd.Series) -> pd.Series:
-    """Return a complete column of new rows in the type that the training rows had."""
-    if training.dtype == "category":
-        codes = Levels(tuple(training.cat.categories.tolist())).positions(column)
-        return pd.Series(pd.Categorical.from_codes(codes, dtype=training.dtype))
-    values = _plain(column)
-    if kind_of(values) != kind_of(training):
-        raise InputError(
-            f"Column {column.name!r} must hold {kind_of(training)}, as it did when the model was "
-            f"fitted, but has {preview(values, 3)}."
-        )
-    if kind_of(values) != "numbers":
-        return values
-    with np.errstate(invalid="ignore", over="ignore"):
-        converted = pd.Series(values.to_numpy().astype(training.dtype))
-    return converted if training.dtype.kind == "f" or (converted == values).all() else values
 
 
 def with_gaps(figures: Floats, complete: Mask) -> Floats:
@@ -111,6 +121,8 @@ def _plain(column: Column) -> pd.Series:
         used, codes = factorize(column)
         return _plain(as_column(used, column.name)).take(codes).reset_index(drop=True)
     values = pd.Series(column.values, copy=True).infer_objects()
+    if values.dtype in (np.float16, np.float32):
+        return pd.Series(_as_written(values.to_numpy()))
     if values.dtype.kind in "iu" and values.dtype != np.uint64:
         return values.astype(np.int64)
     if values.dtype.kind in "biufMm" or any(isinstance(value, str) for value in values):
@@ -118,3 +130,14 @@ def _plain(column: Column) -> pd.Series:
     if pd.api.types.infer_dtype(values) in ("date", "datetime"):
         return pd.to_datetime(values)
     return pd.Series(as_floats(f"Column {column.name!r}", values.to_numpy()))
+
+
+def _as_written(narrow: Array) -> Floats:
+    """Widen float32 so that 0.3 stays 0.3, and is not 0.30000001 and beyond a cut-off of 0.3."""
+    wide = narrow.astype(float)
+    with np.errstate(all="ignore"):
+        unit = 10 ** (np.finfo(narrow.dtype).precision - 1 - np.floor(np.log10(np.abs(wide))))
+        decimal = np.where(
+            unit < 1, np.rint(wide * unit) * np.rint(1 / unit), np.rint(wide * unit) / unit
+        )
+        return np.where(decimal.astype(narrow.dtype) == narrow, decimal, wide)

@@ -11,7 +11,6 @@ import formulaic
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import preview
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
 from ordinalstats.regression.terms._expression import Factor
@@ -66,7 +65,10 @@ class Terms:
             factors[f], values[f] = LearntFactor.learn(f, labels[f], frame, counts, context)
             if f.is_offset and (factors[f].levels or factors[f].width != 1):
                 raise InputError(f"An offset must be one number a row; not {f.text}.")
-        _refuse_ratios(formula, factors)
+        for group, refusal in formula.need_levels:
+            used = [f for f in group if f in factors]
+            if not any(factors[f].levels or np.isin(values[f], [0, 1]).all() for f in used):
+                raise InputError(refusal)
         blocks = _blocks([term for term in terms if not term[0].is_offset], factors)
         self = cls(factors, {t: own for t, own in blocks.items() if frozenset(t) not in moved})
         return self, *self._matrix(values, len(frame))
@@ -102,11 +104,6 @@ class Terms:
     def variables(self) -> list[set[str]]:
         """Return the names in the data from which each column is made."""
         return [{name for f in column.term for name in f.columns} for column in self.columns]
-
-    @property
-    def factor_columns(self) -> list[str]:
-        """Return the names in the data that lie behind levels, such as numbers inside ``C()``."""
-        return [name for f, own in self.factors.items() if own.levels for name in f.columns]
 
     @property
     def reference_levels(self) -> dict[str, Hashable]:
@@ -186,13 +183,3 @@ def _describe(term: Product, block: Block) -> list[ModelColumn]:
         names, words, levels = zip(*reversed(parts), strict=True)  # type: ignore[assignment]
         columns.append(ModelColumn(":".join(names), term, ":".join(words), tuple(levels)))
     return columns
-
-
-def _refuse_ratios(formula: Formula, factors: Mapping[Factor, LearntFactor]) -> None:
-    """Refuse "a / b" for numbers, which looks like a ratio and is none."""
-    for outer in formula.nestings:
-        if not any(factors[f].levels for f in outer if f in factors):
-            raise InputError(
-                f'"/" nests terms within levels, and {preview(f.text for f in outer)} has none. '
-                'For a ratio write "I(a / b)", and for numbered levels "C(a) / b".'
-            )
