@@ -167,13 +167,12 @@ class Report(Printable):
         ------
         InputError
             If an option is out of range, if a file cannot be written, or if a file to be replaced
-            or removed may have been edited. The main files are replaced even then:
-            :doc:`/studies/command-line` lists them.
+            or removed may have been edited. The folder is then left as it was.
 
         Warns
         -----
         FontWarning
-            If a name has characters that no installed font has.
+            If a name has characters for which no font is found.
 
         Examples
         --------

@@ -329,10 +329,10 @@ def test_plots_draw_the_tables():
 
 def test_the_estimator_remembers_its_weights():
     X, counts = DATA[["x", "site"]], DATA.k * (1 + DATA.y * (DATA.x > 0))
-    model = OrdinalLogistic().fit(X, DATA.y, sample_weight=counts)
+    model = OrdinalLogistic().fit(X, DATA.y, counts=counts)
     expected = fit("y ~ x + site", DATA, counts=counts).proportional_odds_test().statistics
     assert model.proportional_odds_test(X, DATA.y).statistics == approx(expected)
-    with pytest.warns(FitWarning, match="these are other rows"):
+    with pytest.raises(InputError, match="these are other rows"):
         model.proportional_odds_test(X[::-1], DATA.y[::-1])
     assert model.proportional_odds_test(X, DATA.y, counts=[1] * 600).statistics[0] < expected[0]
 

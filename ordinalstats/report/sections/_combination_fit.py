@@ -45,8 +45,7 @@ def combine(study: Study, notes: list[Note]) -> Combined:
         groups = (
             None if groups is None else pd.MultiIndex.from_arrays([strata, groups]).factorize()[0]
         )
-    weight_type = "sampling" if "sample_weight" in design else "frequency"
-    model = OrdinalLogistic(order=list(study.order), weight_type=weight_type)
+    model = OrdinalLogistic(order=list(study.order))
     options = {"groups": groups, "rng": choices.seed, **design}
     of_folds: list[Note] = []
     held_out = noting(
