@@ -227,6 +227,16 @@ def test_groups_that_never_vary_do_not_converge():
     assert "did not converge" in str(caught[0].message)
 
 
+def test_a_variance_that_depends_on_the_quadrature_has_not_converged():
+    rng, g = np.random.default_rng(0), np.arange(120) // 4
+    x = rng.normal(size=120)
+    y = x + 40 * rng.normal(size=30)[g] + rng.logistic(size=120) > 0
+    with pytest.warns(FitWarning):
+        model = fit("y ~ x", {"y": y, "x": x, "g": g}, random=["g"])
+    assert not model.converged
+    assert model.bse.isna().all()
+
+
 def test_a_parameter_of_one_cluster_has_no_error():
     with pytest.warns(DegenerateDataWarning, match="single cluster"):
         model = fit("y ~ x + I(g == 0)", DATA, cluster="g")

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import special
 
 from ordinalstats._typing import Floats
+from ordinalstats.errors import DegenerateDataError
 from ordinalstats.inference._api import sum_by_group
 from ordinalstats.regression.engine._likelihood import LEAST_LOG_PROBABILITY, Ends, LinkLikelihood
 from ordinalstats.regression.mixed._precision import Grouping, Precision
@@ -195,7 +196,11 @@ class MarginalLikelihood:
         Return that of the fixed parameters, and that of each column's variance.
         """
         mode = self.at_mode(parameters)
-        assert mode is not None
+        if mode is None:
+            raise DegenerateDataError(
+                "The groups' effects have no single most likely value, as can happen with the "
+                "cauchit link. Use another link, or a simpler model."
+            )
         information = self.total * self.fixed.information(mode.ends, mode.by_lower, mode.by_upper)
         by_row = self.fixed.row_gradients(mode.ends, *mode.first_by_ends)
         weighted = self.weights * mode.loadings

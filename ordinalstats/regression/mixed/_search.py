@@ -52,6 +52,8 @@ class Search:
                 point, root = self._climb(finer, root)
             if np.abs(self._deviations(point)).max() > _LARGEST_DEVIATION:
                 break
+            if not self.is_accurate and self._depends_on_the_rule(point, root):
+                break
             point = self._at_zero_where_best(point)
             if self.marginal.at_mode(point.parameters) is None:  # A Cauchy law may have several.
                 break
@@ -127,6 +129,11 @@ class Search:
             return None
         self.n_points = n_points
         return finer
+
+    def _depends_on_the_rule(self, point: Point, root: Floats) -> bool:
+        """Tell whether the two finest rules disagree by a tenth of a standard error."""
+        coarser = self._at(point.parameters, POINTS[-2])
+        return bool(np.linalg.norm((coarser.gradient - point.gradient) @ root) > 0.1)
 
     def _at_zero_where_best(self, point: Point) -> Point:
         for a in self.marginal.fixed.size + np.flatnonzero(self.is_free):
