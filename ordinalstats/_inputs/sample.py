@@ -111,7 +111,7 @@ class Cases:
             dropped_by_class={label: before + int(now) for (label, before), now in dropped},
         )
 
-    def unverified_note(self) -> Note | None:
+    def _unverified_note(self) -> Note | None:
         """Point to the correction, if many cases were dropped for having no class."""
         unlabelled = self.n_dropped - sum(self.dropped_by_class.values())
         if not unlabelled or self.codes.max() == len(self.order):  # Then the analysis keeps them.
@@ -122,7 +122,7 @@ class Cases:
         """Return the fields that every `Result` has, with these notes after the input's own."""
         counts = self.class_counts
         missing = missing_by_class_note(counts, self.dropped_by_class)
-        own = [self.note, self.unverified_note(), self.strata.note if self.strata else None]
+        own = [self.note, self._unverified_note(), self.strata.note if self.strata else None]
         return {
             "order": self.order,
             "class_counts": counts,

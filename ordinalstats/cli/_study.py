@@ -12,6 +12,7 @@ from ordinalstats.report._api import StudyData
 from ordinalstats.tables._api import (
     Table,
     column_name,
+    keep_weighted_rows,
     read_classes,
     read_covariate,
     read_design,
@@ -85,16 +86,15 @@ def read_study(given: dict[str, Any]) -> Reading:
 def read_predictions(given: dict[str, Any]) -> Reading:
     """Read columns of probabilities as the markers."""
     reading = read_study({**given, "score": given["probability"]})
-    names, order = (
-        list(reading.data.markers),
-        reading.data.sample(next(iter(reading.data.markers))).cases.order,
-    )
+    names = list(reading.data.markers)
+    order = reading.data.sample(names[0], allows_absent=True).cases.order
     if len(names) != len(given["probability"]) or not (
         len(names) == len(order) or (len(names), len(order)) == (1, 2)
     ):
         raise InputError(
             f"Give --probability once for each of the classes {preview(order)}, in that order and "
-            f"each with its own column; got {preview(given['probability'])}."
+            f"each with its own column; got {preview(given['probability'])}. If a class has no "
+            "cases in this file, list all the classes with --order."
         )
     expected = list(map(str, order))[-len(names) :]
     if set(names) <= set(map(str, order)) and names != expected:
@@ -131,7 +131,9 @@ def _study(
     given: dict[str, Any],
 ) -> StudyData:
     design = read_design(table, roles)
+    keep_weighted_rows(table, design)
     labels = read_classes(table, label, order)
+    rows = next(iter(design.values()), labels).index  # Those of weight 0 return, as gaps.
     levels = dict(_levels(table, text) for text in given["levels"])
     names = [column_name(table, name) for name in scores]
     taken = [label, *roles.values(), *given["by"], *given["covariate"]]
@@ -148,14 +150,17 @@ def _study(
             )
     return StudyData(
         label=labels.name,
-        labels=labels,
-        markers=markers,
+        labels=labels.reindex(rows),
+        markers={name: values.reindex(rows) for name, values in markers.items()},
         left_out={name: str(error) for name, error in refusals.items()},
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
         design=design,
         design_names={key: column.name for key, column in design.items()},
-        groups={column_name(table, name): read_groups(table, name) for name in given["by"]},
-        covariates={column_name(table, n): read_covariate(table, n) for n in given["covariate"]},
+        groups={column_name(table, n): read_groups(table, n).reindex(rows) for n in given["by"]},
+        covariates={
+            column_name(table, n): read_covariate(table, n).reindex(rows)
+            for n in given["covariate"]
+        },
         has_unverified=given["unverified"],
         interface="command_line",
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     Cases,
     Sample,
@@ -33,6 +34,7 @@ from ordinalstats.trinormal._api import Transform, box_cox_values
 
 
 @shared_docs
+@records_analysis
 def fit(
     y_true: ArrayLike,
     y_score: ArrayLike,
@@ -199,7 +201,6 @@ def fit(
     typical = volumes.typical_table(model.parameters(model.own_terms), shares)
     checks = check(volumes, class_terms)
     notes = [
-        cases.unverified_note(),
         *left_out,
         pile,
         obstacle or by_class.caution(cases.order),

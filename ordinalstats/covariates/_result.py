@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     Sample,
     ScoreScale,
@@ -92,6 +93,7 @@ class CovariateFit(Result):
     _volumes: Volumes
 
     @cached_property
+    @records_analysis
     def adjusted(self) -> Estimate:
         """The covariate-adjusted VUS: the mean of the VUS at each case's own covariates.
 
@@ -101,6 +103,7 @@ class CovariateFit(Result):
         return self._estimate(self._volumes.adjusted(), self._terms.overlap_note())
 
     @cached_property
+    @records_analysis
     def unadjusted(self) -> VUSEstimate:
         """The VUS of the same cases without regard to the covariates, as `vus` gives it."""
         return estimate_vus(self._sample)
@@ -167,6 +170,7 @@ class CovariateFit(Result):
         return pd.DataFrame(with_gaps(found.to_numpy(), complete), index, found.columns)
 
     @shared_docs
+    @records_analysis
     def estimate_at(self, row: Any) -> Estimate:
         """Return the VUS at one row of covariates as an `Estimate`, to test, resample or pool.
 
@@ -409,6 +413,7 @@ class CovariateFit(Result):
         )
 
     @shared_docs
+    @records_analysis
     def test_change(
         self,
         covariate: str,

@@ -124,14 +124,19 @@ def read_labels(
         _refuse_unscored_counts()
     if labels.values.dtype.kind == "c":
         raise InputError("Complex data not supported: such labels have no order.")
-    if labels.missing.any():
+    is_read = (frequencies if weights is None else frequencies * weights) > 0
+    if allows_empty or not is_read.any():
+        is_read = np.ones(len(labels), dtype=bool)
+    read = labels.select(is_read)  # A row of weight 0 may hold a skip code.
+    if read.missing.any():
         raise MissingValueError(
-            f"y has {labels.missing.sum()} missing label(s) (NaN). Drop those rows."
+            f"y has {read.missing.sum()} missing label(s) (NaN). Drop those rows."
         )
-    if labels.values.dtype.kind == "f" and np.isinf(labels.values).any():
+    if read.values.dtype.kind == "f" and np.isinf(read.values).any():
         raise InputError("y contains infinity, which is no class.")
-    classes, codes = encode_labels(labels, order)
-    codes, code_of = codes.astype(np.intp), {label: k for k, label in enumerate(classes)}
+    codes = np.zeros(len(labels), dtype=np.intp)
+    classes, codes[is_read] = encode_labels(read, order)
+    code_of = {label: k for k, label in enumerate(classes)}
     group_codes = None if groups is None else _read_groups(X, labels, groups)
     found = Labels(
         classes, codes, frequencies, weights, code_of, codes, group_codes, metadata or {}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Column, as_cases, as_column, check_choice, check_integer, preview
 from ordinalstats._notes import Note, announce
 from ordinalstats._typing import NanPolicy, Order
@@ -34,6 +35,7 @@ _ADVICE = {
 
 
 @shared_docs
+@records_analysis
 def fit(
     formula: str,
     data: Any,

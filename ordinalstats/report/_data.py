@@ -90,14 +90,20 @@ class StudyData:
         directions = {name: self.direction(name) for name in self.markers}
         return {"order": self.order, "direction": directions, "nan_policy": "omit", **self.design}
 
-    def sample(self, name: str) -> Sample:
+    def sample(self, name: str, *, allows_absent: bool = False) -> Sample:
         """Check one marker, naming columns and not arguments in a refusal."""
         marker = {f"column {name!r}": (self.markers[name], self.direction(name))}
         columns = {"y_true": self.label, **self.design_names}
         names = {argument: f"column {column!r}" for argument, column in columns.items()}
         try:
             return as_samples(
-                self.labels, marker, order=self.order, nan_policy="omit", names=names, **self.design
+                self.labels,
+                marker,
+                order=self.order,
+                nan_policy="omit",
+                names=names,
+                allows_absent=allows_absent,
+                **self.design,
             )[0]
         except InputError as error:
             note = note_of(error)

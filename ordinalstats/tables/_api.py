@@ -5,6 +5,7 @@ from ordinalstats.tables._saved_design import marks_imputations
 from ordinalstats.tables._stray_codes import Part, stray_codes
 from ordinalstats.tables._study import (
     column_name,
+    keep_weighted_rows,
     read_classes,
     read_covariate,
     read_design,
@@ -19,6 +20,7 @@ __all__ = [
     "Part",
     "Table",
     "column_name",
+    "keep_weighted_rows",
     "marks_imputations",
     "read_classes",
     "read_covariate",

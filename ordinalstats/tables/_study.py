@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -91,6 +92,20 @@ def read_design(table: Table, roles: Mapping[str, str]) -> dict[str, pd.Series]:
         else table._numbers(table._names.find(name), allows_limits=False, part="design")
         for role, name in roles.items()
     }
+
+
+def keep_weighted_rows(table: Table, design: Mapping[str, pd.Series]) -> None:
+    """Read no more from the rows of weight 0, which may hold skip codes and other text."""
+    grid, rows = table._grid, table._grid.rows
+    for role in design.keys() & {"counts", "sample_weight"}:
+        rows = rows[design[role].loc[rows] != 0]
+    if 0 < len(rows) < len(grid.rows):
+        finding = (
+            f"{len(grid.rows) - len(rows):,} row(s) have a weight of 0. Their classes and markers "
+            "are not read."
+        )
+        grid.notes.append(Note("rows_without_weight", finding))
+        table._grid = replace(grid, rows=rows)
 
 
 def read_covariate(table: Table, name: str) -> pd.Series:

@@ -6,6 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Directions, as_column, marker_directions, named_columns, preview
 from ordinalstats._notes import Note, announce, records
 from ordinalstats._typing import Alternative, NanPolicy, Order
@@ -25,6 +26,7 @@ from ordinalstats.verification._study import Method, read_study
 
 
 @shared_docs
+@records_analysis
 def compare(
     y_true: ArrayLike,
     scores: Any,

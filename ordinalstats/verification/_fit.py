@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import as_column
 from ordinalstats._notes import announce
 from ordinalstats._typing import Direction, NanPolicy, Order
@@ -16,6 +17,7 @@ from ordinalstats.verification._study import Method, read_study
 
 
 @shared_docs
+@records_analysis
 def fit(
     y_true: ArrayLike,
     y_score: ArrayLike,

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import Sample, as_finite, class_positions, preview
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Floats
@@ -115,6 +116,7 @@ class VerificationFit(Estimate):
         )
 
     @cached_property
+    @records_analysis
     def complete_case(self) -> VUSEstimate:
         """The uncorrected VUS of the verified cases alone, as `vus` gives it."""
         sample, rows = self._sample, self._correction.study.is_verified
@@ -162,6 +164,7 @@ class VerificationFit(Estimate):
             _cases=self._all_cases,
         )
 
+    @records_analysis
     def auc(self, lower: Hashable, upper: Hashable) -> Estimate:
         r"""Estimate the corrected AUC of two classes, from the same models.
 
@@ -217,6 +220,7 @@ class VerificationFit(Estimate):
         )
 
     @shared_docs
+    @records_analysis
     def accuracy(
         self,
         thresholds: ArrayLike,
@@ -295,6 +299,7 @@ class VerificationFit(Estimate):
         announce([*rule.notes, calls.note])
         return table
 
+    @records_analysis
     def cutpoints(
         self,
         *,
@@ -353,6 +358,7 @@ class VerificationFit(Estimate):
             self._sample, self._marker, self._tabulate, self._lasting_notes, *choices
         )
 
+    @records_analysis
     def assuming(self, odds_ratio: float | Mapping[Any, float]) -> "VerificationFit":
         r"""Correct again, supposing that verification also depends on the class itself.
 

@@ -274,3 +274,24 @@ def test_an_infinite_score_leaves_the_others_as_floats():
     data = DATA.assign(x=np.append(DATA["血清"][:-1], np.inf))
     found = json.loads(run(f"{REPORT} --score x --json", data).stdout)["markers"][0]
     assert found["cutpoints"][0]["threshold"] == ost.cutpoints(Y, data.x).thresholds[0]
+
+
+def test_validate_takes_a_rounded_file_that_lacks_a_class():
+    p = np.random.default_rng(0).dirichlet([8, 8, 0.01], 60).round(2)
+    data = pd.DataFrame(p, columns=list("abc")).assign(y=Y)
+    line = "validate study.csv --label y --json --probability a --probability b --probability c"
+    assert "with --order" in run(line, data).stderr
+    found = json.loads(run(f"{line} --order 0,1,2", data).stdout)["measures"]
+    brier = next(row["estimate"] for row in found if row["measure"] == "brier")
+    assert brier == approx(((p - np.eye(3)[Y]) ** 2).sum(axis=1).mean(), abs=2e-3)
+
+
+@pytest.mark.parametrize("junk", [-1, -999, "not asked"])
+def test_rows_of_weight_0_may_hold_anything(junk):
+    village, x = np.arange(60) // 2, DATA["血清"]
+    design = {"sample_weight": 1 * (village % 5 > 0), "cluster": village, "strata": village // 10}
+    data = pd.DataFrame({"y": Y, "x": x}, dtype=object)
+    data[design["sample_weight"] == 0] = junk
+    line = "vus study.csv --label y --json --weight sample_weight --cluster cluster --strata strata"
+    found = json.loads(run(line, data.assign(**design)).stdout)["markers"][0]
+    assert found["standard_error"] == approx(ost.vus(Y, x, **design).standard_error)

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -111,6 +113,7 @@ def test_ratios_are_pooled_by_their_logarithms():
 
 
 Y, OTHER, (A, B, *_) = imputations(60)
+Z = np.random.default_rng(1).normal(size=len(Y))
 HALF = np.arange(len(Y)) % 2
 
 
@@ -129,6 +132,14 @@ def between_halves(x, thresholds):
 
 def paired(x, **options):
     return ost.compare(Y, {"a": x, "b": OTHER}, **options)
+
+
+def corrected(x, **options):
+    return ost.verification.fit(np.where(np.arange(180) % 4, Y, None), x, **options)
+
+
+def modelled(x, **options):
+    return ost.covariates.fit(Y, x, {"z": Z}, **options)
 
 
 # An analysis of a marker under a setting, and two settings.
@@ -153,6 +164,22 @@ ANALYSES = {
     "group": (lambda x, s: ost.subgroups(Y, x, HALF).estimates[s], 0, 1),
     "disjoint groups": (lambda x, s: ost.vus(Y, x, sample_weight=s == HALF), 0, 1),
     "compared estimates": (between_halves, [0.5, 1.5], [0.6, 1.5]),
+    "assumption": (lambda x, s: corrected(x).assuming(s).auc(0, 1), 2, 4),
+    "correction": (lambda x, s: corrected(x, method=s).auc(0, 1), "mean-score", "weighting"),
+    "corrected accuracy": (
+        lambda x, s: corrected(x).assuming(s).accuracy([0, 1]).estimate("ppv", boundary=1),
+        2,
+        4,
+    ),
+    "covariates": (lambda x, s: corrected(x, covariates=s), None, {"z": Z}),
+    "terms": (lambda x, s: modelled(x, terms=s).adjusted, "z", "z + I(z**2)"),
+    "model": (lambda x, s: modelled(x, method=s).test_change("z"), "normal", "residual"),
+    "covariate value": (lambda x, s: modelled(x).estimate_at({"z": s}), 0.5, 0.5000001),
+    "learner": (
+        lambda x, s: ost.rankers.cross_validated_vus(ost.rankers.RankRLS(alpha=s), x[:, None], Y),
+        1,
+        2,
+    ),
     "formula": (
         lambda x, s: ost.regression.fit(s, {"y": Y, "x": x, "z": OTHER}),
         "y ~ x",
@@ -167,6 +194,21 @@ def test_one_analysis_is_pooled_and_two_are_not(name):
     assert ost.pool([analyse(A, first), analyse(B, first)]).notes.codes[0] == "pooled"
     with pytest.raises(InputError, match=r"differ in their|no case in common"):
         ost.pool([analyse(A, first), analyse(B, second)])
+
+
+def test_whatever_leads_to_a_result_that_can_be_pooled_records_its_call():
+    modules = [ost, ost.trinormal, ost.verification, ost.covariates, ost.regression, ost.rankers]
+    public = [getattr(module, name) for module in modules for name in module.__all__]
+    members = [x for kind in public if inspect.isclass(kind) for x in vars(kind).values()]
+    functions = filter(inspect.isfunction, (getattr(x, "func", x) for x in public + members))
+    kinds = ost.Estimate, ost.Comparison, ost.regression.RegressionFit, ost.Accuracy, ost.Validation
+    kinds += ost.Cutpoints, ost.Screen, ost.Subgroups, ost.covariates.CovariateFit
+    names = {x.__name__: x for x in public if inspect.isclass(x)}
+    for function in functions:
+        made = function.__annotations__.get("return")
+        made = names.get(made) if isinstance(made, str) else made
+        if inspect.isclass(made) and issubclass(made, kinds) and function.__name__[0] != "_":
+            assert hasattr(function, "__wrapped__"), function.__qualname__
 
 
 def test_spelling_and_seeds_make_no_other_analysis():

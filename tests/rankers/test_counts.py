@@ -213,7 +213,7 @@ def test_bad_counts_are_refused():
         (COUNTS * (Y > 0), ClassOrderError, "no cases"),
     ]:
         with pytest.raises(kind, match=message):
-            rankers.RankRLS().fit(X, Y, counts=counts)
+            rankers.RankRLS(order=np.unique(Y)).fit(X, Y, counts=counts)
     with pytest.raises(InputError, match="overflows"):
         rankers.RankRLS().fit(X, Y, np.full(60, 1e308), counts=COUNTS)
 

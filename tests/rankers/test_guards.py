@@ -68,3 +68,14 @@ def test_the_scale_of_weights_does_not_move_the_aggregate(scale):
     ranker = rankers.KendallAggregation(rankers.RankRLS(), pairs="all", random_state=0)
     expected = ranker.fit(X, Y, np.ones(63)).score_samples(X)
     assert ranker.fit(X, Y, np.full(63, scale)).score_samples(X) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("junk", [-1, np.nan])
+def test_a_row_of_weight_0_may_hold_a_skip_code(junk):
+    y, weights = np.arange(90) % 3, np.arange(90) % 5
+    features = np.random.default_rng(0).normal(y[:, None], size=(90, 2))
+    found, expected = (
+        rankers.RankRLS().fit(features, labels, sample_weight=weights).score_samples(features)
+        for labels in (np.where(weights, y, junk), y)
+    )
+    assert found == pytest.approx(expected)

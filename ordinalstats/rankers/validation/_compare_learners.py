@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import as_generator, preview
 from ordinalstats._notes import announce
 from ordinalstats._typing import Alternative, Order, Seed
@@ -24,6 +25,7 @@ from ordinalstats.rankers.validation._learners import Plan, cross_validate, refu
 
 
 @shared_docs
+@records_analysis
 def compare_learners(
     estimators: Mapping[Hashable, Any],
     X: Any,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     as_generator,
 )
@@ -28,6 +29,7 @@ _PLACED_ALIKE = Note(
 
 
 @shared_docs
+@records_analysis
 def cross_validated_vus(
     estimator: Any,
     X: Any,
