@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
-import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
@@ -25,14 +24,12 @@ _FALLBACKS = (
     *("Arial Unicode MS", "Hiragino Sans", "Apple SD Gothic Neo"),  # macOS
     *("DejaVu Sans", "Droid Sans Fallback", "FreeSerif"),
 )
-_SHAPED = {"Arabic", "Hebrew", "Devanagari", "Bengali", "Tamil", "Telugu", "Gujarati", "Thai"}
 
 
 def choose_fonts(texts: Iterable[Text]) -> None:
     """Give fallback families to each text that needs them, and say what to install if they fail."""
-    lacking, scripts = set(), set()
+    lacking: set[str] = set()
     for text in texts:
-        scripts |= _scripts(text.get_text())
         if missing := _missing_characters(text):
             noto = [
                 f"Noto {cut} {x}" for cut in ("Sans", "Serif") for x in sorted(_scripts(missing))
@@ -47,12 +44,6 @@ def choose_fonts(texts: Iterable[Text]) -> None:
             "the packages fonts-noto-core and fonts-noto-cjk."
         )
         warn(Note("missing_font", finding, FontWarning))
-    elif scripts & _SHAPED and mpl.__version_info__ < (3, 11):
-        finding = (
-            "This matplotlib does not join or reorder the letters of scripts such as Arabic and "
-            "Devanagari in a PNG or PDF figure. Install matplotlib 3.11 or later."
-        )
-        warn(Note("unshaped_script", finding, FontWarning))
 
 
 def _scripts(characters: str) -> set[str]:
