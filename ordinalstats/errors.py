@@ -279,8 +279,8 @@ class ExtrapolationWarning(OrdinalStatsWarning):
 class FontWarning(OrdinalStatsWarning):
     """Some name in a figure cannot be drawn properly.
 
-    Either no font was found for its characters, or the installed matplotlib cannot join the letters
-    of its script. The message says what to install. The numbers are not affected.
+    No font was found for its characters. The message says what to install. The numbers are not
+    affected.
 
     See Also
     --------

@@ -331,6 +331,12 @@ def test_a_term_far_from_zero_is_fitted_or_refused_by_name(model, spread, terms)
         assert model(terms.replace("t", "center(t)"), data) == approx(expected)
 
 
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_a_column_too_small_for_a_coefficient_is_refused(model):
+    with pytest.raises(InputError, match="Rescale"):
+        model("I(x * 1e-310)", DATA)
+
+
 def test_true_collinearity_is_not_taken_for_rounding():
     data = DATA.assign(year=np.where(DATA.site == "c", 2020, 2015 + DATA.k))
     with pytest.warns(FitWarning, match="collinear"):

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import qr, solve_triangular
 
 from ordinalstats._typing import Floats, Indices, Mask
+from ordinalstats.errors import DegenerateDataError
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,11 @@ def whiten(features: Floats, shares: Floats, ridge: float = 0) -> Basis:
     deviations = np.where(constant, 1, np.sqrt(shares @ scaled**2))
     scaled /= deviations
     deviations *= size
+    if (deviations < 1e-300).any():
+        raise DegenerateDataError(
+            "A column varies by less than 1e-300, so its coefficient is beyond the range of "
+            "floats. Rescale it."
+        )
     factor: Any = qr(scaled * np.sqrt(shares)[:, None], True, mode="raw", check_finite=False)[1]
     if ridge:
         factor = np.vstack([factor, np.diag(np.sqrt(ridge) / deviations)])
