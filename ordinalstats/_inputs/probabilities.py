@@ -2,13 +2,11 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs.column import Column, as_column, named_columns
-from ordinalstats._inputs.labels import factorize
+from ordinalstats._inputs.column import as_column, named_columns
 from ordinalstats._inputs.options import as_floats, as_rates, preview, rounding_of_sum
 from ordinalstats._inputs.sample import Cases, as_cases
 from ordinalstats._typing import Floats, Indices
@@ -52,8 +50,6 @@ def as_predictions(y_true: Any, probabilities: Any, *, order: Any, **options: An
         for name, x in columns.items()
     ]
     labels = as_column(y_true, "y_true")
-    if order is None and is_named and not _is_numbered(probabilities):
-        order = _classes_named(list(columns), labels)
     cases, keep = as_cases(labels, read, order=order, allows_absent=True, **options)
     order, kept = cases.order, np.flatnonzero(keep)
     matrix = np.column_stack([as_floats(x.name, x.select(keep).decoded()) for x in read])
@@ -109,14 +105,6 @@ def _split(probabilities: Any) -> tuple[dict[Hashable, Any], bool]:
 def _is_numbered(frame: Any) -> bool:
     """Tell whether pandas has merely numbered the columns."""
     return type(getattr(frame, "columns", None)).__name__ == "RangeIndex" and frame.columns[0] == 0
-
-
-def _classes_named(names: Sequence[Any], labels: Column) -> list[Any] | None:
-    """Return the columns' names as the order, if they are numeric labels and some have no case."""
-    if labels.ordered or not all(isinstance(name, Real) for name in names):
-        return None
-    found = factorize(labels.select(~labels.missing))[0]
-    return sorted(names) if set(found) < set(names) else None
 
 
 def _places_by_name(

@@ -343,7 +343,9 @@ def test_a_sample_that_lacks_a_class_has_the_measures_that_are_defined(absent, i
     with pytest.warns(DegenerateDataWarning):
         found = ost.validate(y, p, order=[0, 1, 2], **design)
     with pytest.warns(DegenerateDataWarning):
-        other = ost.validate(y, {k: p[:, k] / 2 + 1 / 6 for k in range(3)}, **design)
+        other = ost.validate(
+            y, {k: p[:, k] / 2 + 1 / 6 for k in range(3)}, order=[0, 1, 2], **design
+        )
     expected = {
         "concordance": ost.concordance_score(y, p @ [0, 1, 2]),
         "brier": metrics.brier_score_loss(y, p, labels=[0, 1, 2]),
@@ -372,3 +374,9 @@ def test_a_sample_with_no_event_or_one_has_its_prediction_errors():
     assert list(one.to_frame().loc["vus"]) == pytest.approx([40 / 49, np.nan, np.nan], nan_ok=True)
     assert one.compare(one).to_frame().index[0] == "brier"
     assert "nan" not in repr(one).lower().split()
+
+
+def test_the_names_of_columns_add_no_class():
+    y, p = Y[Y < 2] + 1, P[Y < 2]
+    with pytest.raises(InputError, match="list all the classes in the order"):
+        ost.validate(y, pd.DataFrame(p, columns=[0, 1, 2]))
