@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sized
 from dataclasses import fields
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -18,7 +18,7 @@ Made = TypeVar("Made", bound=Result)
 # Every argument is part of the analysis, but for these. So a new option needs no entry.
 _DATA = {"y_true", "y_score", "probabilities", "by", "y", "data", "counts", "context", "params"}
 _READING = {"self", "order", "nan_policy"}  # A result has its classes and its dropped cases.
-_RESAMPLING = {"rng", "n_jobs", "n_resamples", "cv"}
+_RESAMPLING = {"rng", "random_state", "seed", "random_seed", "n_jobs", "n_resamples"}
 # Of these, it matters whether they are given and which columns they have; their values are data.
 _COLUMNS = {"sample_weight", "cluster", "strata", "groups", "verification_probability"}
 _TABLES = {"scores", "covariates", "X"}
@@ -59,6 +59,8 @@ def _record(result: Result, analysis: Mapping[str, Any], given: GivenCases | Non
 
 
 def _setting(argument: str, value: Any) -> Hashable:
+    if argument == "cv" and np.iterable(value):  # Which rows a fold has is a matter of chance.
+        return f"{len(value)} splits" if isinstance(value, Sized) else "splits"
     if value is None or argument not in _COLUMNS | _TABLES:
         return as_setting(value)
     if argument in _COLUMNS:
@@ -72,6 +74,9 @@ def as_setting(value: Any) -> Hashable:
     """Return an option as a plain value, which is the same whichever container held it."""
     if isinstance(value, Result):
         value = value._analysis
+    if (parameters := _parameters(value)) is not None:
+        kept = {k: _setting(k, x) for k, x in parameters.items() if k not in _RESAMPLING}
+        return type(value).__name__, *sorted(kept.items())
     if hasattr(value, "columns") and hasattr(value, "shape"):
         value = named_columns(value, "An option")
     if isinstance(value, Mapping) or hasattr(value, "loc"):
@@ -81,7 +86,16 @@ def as_setting(value: Any) -> Hashable:
     if isinstance(value, list | tuple | range):
         items = tuple(map(as_setting, value))
         return items[0] if len(items) == 1 else items
-    if value is None or type(value) in (str, int, float):
+    if value is None or (type(value) in (str, int, float) and value == value):
         return value
-    # As text, True is not 1, and a learner that is made anew each time is the same one.
+    # As text, True is not 1, NaN is NaN, and a function that is made anew is the same one.
     return re.sub(r" at 0x\w+", "", repr(value))
+
+
+def _parameters(value: Any) -> Mapping[str, Any] | None:
+    """Return the parameters of a learner or a splitter, whose printed form may omit some."""
+    if hasattr(type(value), "get_params"):
+        return dict(value.get_params(deep=False))
+    if hasattr(type(value), "get_n_splits"):
+        return {k: x for k, x in vars(value).items() if k[0] != "_" and not hasattr(x, "shape")}
+    return None

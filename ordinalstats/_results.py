@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ordinalstats import _display
 from ordinalstats._notes import Notes
-from ordinalstats._typing import Mask
+from ordinalstats._typing import Array, Mask
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -76,7 +76,9 @@ class GivenCases:
     """The cases that an analysis was handed, with those of weight 0 and those that it dropped."""
 
     n_cases: int
-    is_used: Mask | None = None  # For each row; None if all were.
+    n_dropped: int = 0
+    frequencies: Array | None = None  # Of each row, where it is known; 0 if its weight is 0.
+    is_dropped: Mask | bool = False
     design: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -120,9 +122,10 @@ class Result(Printable):
         return [self._table()]
 
     @property
-    def _n_given(self) -> int:
-        """Return the number of cases, whether or not they were used."""
-        return self._given.n_cases if self._given else sum(self.class_counts.values())
+    def _given_cases(self) -> GivenCases:
+        """Return the record of the cases, or as much of it as the counts show."""
+        n_cases = sum(self.class_counts.values()) + self.n_dropped
+        return self._given or GivenCases(n_cases=n_cases, n_dropped=self.n_dropped)
 
     def _record_of(self, order: Sequence[Hashable]) -> dict[str, Any]:
         """Return these fields but the notes, for a result about some or all of the classes."""

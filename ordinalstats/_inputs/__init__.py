@@ -47,6 +47,7 @@ from ordinalstats._inputs.sample import (
 )
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.seeds import as_generator, as_random_state
+from ordinalstats._inputs.skip_codes import on_scale, other_numbers, weightless_labels_note
 from ordinalstats._inputs.strata import Strata
 from ordinalstats._inputs.weights import as_counts, as_row_weights, as_sampling_weights, rescaled
 
@@ -99,8 +100,11 @@ __all__ = [
     "missing_by_class_note",
     "missing_by_class_pvalue",
     "named_columns",
+    "on_scale",
+    "other_numbers",
     "plain",
     "preview",
     "require_aligned",
     "rescaled",
+    "weightless_labels_note",
 ]

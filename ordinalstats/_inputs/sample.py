@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from ordinalstats._inputs.labels import encode_labels, factorize
 from ordinalstats._inputs.missing import missing_by_class_note, unverified_note
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
-from ordinalstats._inputs.strata import Strata, as_strata
+from ordinalstats._inputs.skip_codes import weightless_labels_note
+from ordinalstats._inputs.strata import Strata, as_strata, require_design_outside
 from ordinalstats._inputs.weights import RowWeights, as_row_weights
 from ordinalstats._notes import Note, Notes
 from ordinalstats._results import GivenCases
@@ -122,7 +122,8 @@ class Cases:
         """Return the fields that every `Result` has, with these notes after the input's own."""
         counts = self.class_counts
         missing = missing_by_class_note(counts, self.dropped_by_class)
-        own = [self.note, self._unverified_note(), self.strata.note if self.strata else None]
+        on_labels = self.note and replace(self.note, category=None)  # The result shows it.
+        own = [on_labels, self._unverified_note(), self.strata.note if self.strata else None]
         return {
             "order": self.order,
             "class_counts": counts,
@@ -210,6 +211,8 @@ def as_cases(
     needed = [*scores, *design.values()]
     weights = as_row_weights([labels, *needed], counts, sample_weight, names)
     frequencies, inside = weights.counts, weights.is_positive
+    if strata is not None:
+        require_design_outside(list(design.values()), weights)
     try:
         keep = complete_rows(needed if keeps_unverified else [labels, *needed], nan_policy, inside)
     except MissingValueError as error:
@@ -231,12 +234,20 @@ def as_cases(
     lost = np.bincount(
         codes[is_lost], None if frequencies is None else frequencies[is_lost], len(classes)
     )
-    survey = clusters = None
+    survey = clusters = note = None
+    n_drawn: dict[str, object] = {}  # Of all rows, so that it is the same for any subgroup.
     if strata is not None:
         survey, clusters = as_strata(design["strata"], design.get("cluster"), frequencies, keep)
+        n_drawn = {"strata": len(survey.sizes), "units": int(survey.sizes.sum())}
     elif cluster is not None:
-        clusters = factorize(design["cluster"].select(keep))[1].copy()
-    is_declared = order is not None or labels.ordered
+        column = design["cluster"]
+        drawn, clusters = factorize(column.select(keep))
+        if not keep.all():
+            drawn = factorize(column.select(~column.missing))[0]
+        clusters, n_drawn = clusters.copy(), {"clusters": len(drawn)}
+    if order is None and not labels.ordered and sample_weight is not None:
+        is_weightless = ~inside if frequencies is None else ~inside & (frequencies > 0)
+        note = weightless_labels_note(labels, is_weightless, classes)
     cases = Cases(
         order=classes,
         codes=codes if keep.all() else codes[keep],
@@ -246,8 +257,8 @@ def as_cases(
         strata=survey,
         n_dropped=int(lost.sum()),
         dropped_by_class=dict(zip(classes, map(int, lost[: len(classes)]), strict=True)),
-        given=_given_cases(weights, keep, clusters, survey),
-        note=None if is_declared else _unweighted_labels_note(labels, weights, classes),
+        given=_given_cases(weights, keep, int(lost.sum()), n_drawn),
+        note=note,
     )
     if not allows_absent:
         _require_declared_classes(classes, all_codes, labels, inside)
@@ -277,44 +288,15 @@ def complete_rows(
 
 
 def _given_cases(
-    weights: RowWeights, keep: Mask, clusters: Indices | None, strata: Strata | None
+    weights: RowWeights, keep: Mask, n_dropped: int, design: Mapping[str, object]
 ) -> GivenCases:
-    design = {
-        "sampling weights": None if weights.sample_weight is None else "given",
-        "clusters": None if clusters is None else int(clusters.max()) + 1,
-        "strata": None if strata is None else len(strata.sizes),
-    }
+    inside, counts = weights.is_positive, weights.counts
     return GivenCases(
-        n_cases=len(keep) if weights.counts is None else int(weights.counts.sum()),
-        is_used=None if keep.all() else keep,
-        design={name: x for name, x in design.items() if x is not None},
-    )
-
-
-def _unweighted_labels_note(
-    labels: Column, weights: RowWeights, classes: Sequence[Hashable]
-) -> Note | None:
-    """Name the numbers that would have been classes, but for their sampling weights of 0.
-
-    A skip code lies off the scale. A whole number between two classes is refused as a lost class.
-    """
-    if weights.sample_weight is None:
-        return None
-    rows = ~(weights.is_positive | labels.missing)
-    values = labels.select(rows if weights.counts is None else rows & (weights.counts > 0))
-    others = {x for x in values.decoded().tolist() if isinstance(x, Real)} - set(classes)
-    if not others:
-        return None
-    ends: Any = classes[0], classes[-1]
-    if lost := [x for x in others if ends[0] < x < ends[1] and x % 1 == 0]:
-        raise ClassOrderError(
-            f"The class(es) {preview(sorted(lost))} have no cases left: each of their rows has "
-            f"weight 0. To analyse the other classes, give their order as {preview(classes)}."
-        )
-    return Note(
-        "labels_without_weight",
-        f"The label(s) {preview(sorted(others), 5)} occur on rows of weight 0 alone, and are not "
-        "among the classes.",
+        n_cases=len(keep) if counts is None else int(counts.sum()),
+        n_dropped=n_dropped,
+        frequencies=inside if counts is None else counts * inside,
+        is_dropped=inside & ~keep if n_dropped else False,
+        design=design,
     )
 
 

@@ -1,5 +1,6 @@
 """The strata of a survey, and how many units were drawn in each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,9 +9,10 @@ import numpy as np
 from ordinalstats._inputs.column import Column
 from ordinalstats._inputs.labels import factorize
 from ordinalstats._inputs.options import preview
+from ordinalstats._inputs.weights import RowWeights
 from ordinalstats._notes import Note
 from ordinalstats._typing import Array, Floats, Indices, Mask
-from ordinalstats.errors import DegenerateDataError
+from ordinalstats.errors import DegenerateDataError, MissingValueError
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,20 @@ class Strata:
     def take(self, rows: Array) -> Self:
         """Keep some of the rows, as a subpopulation of the same survey."""
         return replace(self, codes=self.codes[rows])
+
+
+def require_design_outside(design: Sequence[Column], weights: RowWeights) -> None:
+    """Refuse a gap in the stratum or cluster of a row that was drawn, but has weight 0."""
+    is_outside = ~weights.is_positive
+    if weights.counts is not None:
+        is_outside &= weights.counts > 0
+    for column in design:
+        if n_gaps := column.missing[is_outside].sum():
+            raise MissingValueError(
+                f"{column.name} is missing on {n_gaps} row(s) of weight 0. The standard error "
+                "depends on every unit that was drawn, so fill in their strata and clusters. "
+                "Remove only rows that were never part of the sample."
+            )
 
 
 def as_strata(

@@ -1,13 +1,14 @@
 """Pooling the results of one analysis on several imputed data sets."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import combinations
 from typing import Any, overload
 
 import numpy as np
 
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import preview
-from ordinalstats._results import Result
+from ordinalstats._results import GivenCases, Result
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.inference._api import Comparison, Estimate
 from ordinalstats.pooling._estimates import pool_comparisons, pool_estimates
@@ -16,7 +17,8 @@ from ordinalstats.regression import RegressionFit
 
 _SUBGROUP_ADVICE = (
     "For a subgroup that an imputed variable defines, keep all rows, and give those outside it a "
-    "sample_weight of 0."
+    "sample_weight of 0. An analysis that takes no weights, such as trinormal.fit, cannot be "
+    "pooled over such a subgroup: use vus."
 )
 
 
@@ -37,7 +39,7 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
     ----------
     estimates : iterable of Estimate, of Comparison, or of regression.RegressionFit
         Two or more results of the same call, one for each imputed data set. For a subgroup that an
-        imputed variable defines, give the other rows a ``sample_weight`` of 0.
+        imputed variable defines, give the other rows a ``sample_weight`` of 0, or ``counts`` of 0.
 
     Returns
     -------
@@ -53,9 +55,9 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
         not converge.
     InputError
         If there are fewer than two results, or the calls that made them differ in anything but the
-        values of the data and the resampling. They must have the same classes, design and number
-        of cases, and some case in common. Regressions must also have the same parameters, knots
-        and reference levels.
+        values of the data, the seeds and the number of resamples. They must have the same classes,
+        design, cases and dropped cases, apart from rows of weight 0, and some case in common.
+        Regressions must also have the same parameters, knots and reference levels.
 
     Warns
     -----
@@ -139,32 +141,44 @@ def pool(estimates: Iterable[Any]) -> Estimate | Comparison | PooledRegression:
 
 def _require_one_analysis(results: Sequence[Result]) -> None:
     """Refuse results unless they come from the same calls, on imputations of the same cases."""
-    used = [r._given.is_used for r in results if r._given and r._given.is_used is not None]
-    identities = [_identity(result, has_all_rows=not used) for result in results]
+    identities = [_identity(result) for result in results]
     for name in dict.fromkeys(name for identity in identities for name in identity):
-        if len(found := dict.fromkeys(identity.get(name) for identity in identities)) > 1:
-            raise InputError(
-                f"The results differ in their {name}: {preview(found, 4):.300}. They must be the "
-                "same analysis of the same cases, imputed in different ways."
-                + (f" {_SUBGROUP_ADVICE}" if name == "number of cases" else "")
-            )
-    if any(len(rows) == len(used[0]) and not (rows & used[0]).any() for rows in used):
+        _require_same(name, [identity.get(name) for identity in identities])
+    given = [result._given_cases for result in results]
+    if not all(_agree_on_shared_rows(*pair) for pair in combinations(given, 2)):
+        # Each imputation may have its own order of rows, or its own table of frequencies.
+        _require_same("number of cases", [each.n_cases for each in given], _SUBGROUP_ADVICE)
+        _require_same("number of dropped cases", [each.n_dropped for each in given])
+
+
+def _require_same(name: str, values: Iterable[Hashable], advice: str = "") -> None:
+    if len(found := dict.fromkeys(values)) > 1:
+        raise InputError(
+            f"The results differ in their {name}: {preview(found, 4):.300}. They must be the "
+            f"same analysis of the same cases, imputed in different ways. {advice}".rstrip()
+        )
+
+
+def _agree_on_shared_rows(first: GivenCases, second: GivenCases) -> bool:
+    """Tell whether both have the same rows, and differ in nothing but which have weight 0."""
+    a, b = first.frequencies, second.frequencies
+    if a is None or b is None or len(a) != len(b):
+        return False
+    shared = (a > 0) & (b > 0)
+    if not shared.any():
         raise InputError(
             "The results have no case in common, so they are not imputations of one subgroup. "
             "For a mean over different groups, use subgroups."
         )
+    return not (shared & ((a != b) | (first.is_dropped != second.is_dropped))).any()
 
 
-def _identity(result: Any, *, has_all_rows: bool) -> dict[str, Hashable]:
-    """Return what a result is of, and the calls and options that made it."""
-    design = result._given.design if result._given else {}
+def _identity(result: Any) -> dict[str, Hashable]:
+    """Return the calls and options that made a result, and what they leave to the data."""
     return {
         "classes": result.order,
-        "number of cases": result._n_given,
-        # How many clusters a subgroup reaches may depend on the imputation.
-        "design": tuple(design.items() if has_all_rows else design),
+        "design": tuple(result._given_cases.design.items()),
         **{name: getattr(result, name, None) for name in ("measure", "method", "direction")},
         "markers": tuple(getattr(result, "directions", {}).items()),
-        "model": (result._description, result.link) if isinstance(result, RegressionFit) else None,
         **result._analysis,
     }

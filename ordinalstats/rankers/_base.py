@@ -71,10 +71,8 @@ class BaseRanker(BaseEstimator, ABC):
         self, X: Any, y: Any, sample_weight: Any, counts: Any
     ) -> tuple[Floats, Labels]:
         """Return finite float features and their labels, without rows of weight or count 0."""
-        features = validate_data(self, X, dtype=np.float64)
-        labels = self._read_labels(X, y, sample_weight, counts)
-        used = labels.weights > 0
-        return (features, labels) if used.all() else (features[used], labels.take(used))
+        X, labels = self._read_labels(X, y, sample_weight, counts).rows_with_cases(X)
+        return validate_data(self, X, dtype=np.float64), labels
 
     def _read_labels(
         self,

@@ -152,10 +152,10 @@ _SETTINGS = {
             name classes are rewritten to match. Cases are ranked by the score that `vus_scorer`
             uses.
         """,
-    "positive_weights": """
+    "scored_weights": """
         sample_weight : array_like of shape (n,), optional
-            Positive sampling weights, used both in fitting and in scoring. They add no cases. For
-            frequencies, use ``counts``.
+            Sampling weights, used both in fitting and in scoring. They add no cases, and rows of
+            weight 0 are ignored. For frequencies, use ``counts``.
         """,
     "repeats": """
         n_splits : int, default 5

@@ -18,10 +18,14 @@ from ordinalstats._inputs import (
     as_sampling_weights,
     encode_labels,
     factorize,
+    on_scale,
+    other_numbers,
     preview,
     require_aligned,
+    weightless_labels_note,
 )
-from ordinalstats._typing import Array, Floats, Indices, Order
+from ordinalstats._notes import announce
+from ordinalstats._typing import Array, Floats, Indices, Mask, Order
 from ordinalstats.errors import ClassOrderError, InputError, MissingValueError
 from ordinalstats.rankers._rows import count_rows, take_rows
 
@@ -31,7 +35,11 @@ _MAX_SPLIT_CASES = 10**9  # NumPy's hypergeometric draws need fewer.
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Each row's class code, how many cases it stands for, and the weight of each of them."""
+    """Each row's class code, how many cases it stands for, and the weight of each of them.
+
+    A row of weight 0 stands for no case, and its code and group mean nothing. It keeps its place,
+    since the splits of a ``cv`` name rows by position.
+    """
 
     classes: tuple[Any, ...]
     codes: Indices
@@ -85,9 +93,12 @@ class Labels:
         """Give the same classes other labels."""
         return replace(self, classes=classes, code_of={label: k for k, label in enumerate(classes)})
 
-    def without_weightless(self) -> Self:
-        """Keep no case of a row whose weight is 0."""
-        return self.with_counts(self.counts * (self.weights > 0))
+    def rows_with_cases(self, X: Any) -> tuple[Any, Self]:
+        """Return X and the labels without the rows that stand for no case."""
+        if self.counts.all():
+            return X, self
+        rows = np.flatnonzero(self.counts)
+        return take_rows(X, rows), self.take(rows)
 
     def with_counts(self, counts: Floats) -> Self:
         """Keep so many of each row's cases, which may be none."""
@@ -114,7 +125,10 @@ def read_labels(
     *,
     allows_empty: bool = False,
 ) -> Labels:
-    """Check labels, weights and counts against the rows of X, which is otherwise left alone."""
+    """Check labels, weights and counts against the rows of X, which is otherwise left alone.
+
+    With ``allows_empty``, a class need not have cases, and stays if its rows all have weight 0.
+    """
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     if own := {"sample_weight", "counts", "groups"} & set(metadata or ()):
@@ -124,9 +138,8 @@ def read_labels(
         _refuse_unscored_counts()
     if labels.values.dtype.kind == "c":
         raise InputError("Complex data not supported: such labels have no order.")
-    is_read = (frequencies if weights is None else frequencies * weights) > 0
-    if allows_empty or not is_read.any():
-        is_read = np.ones(len(labels), dtype=bool)
+    has_cases = (frequencies if weights is None else frequencies * weights) > 0
+    is_read = has_cases if has_cases.any() else ~has_cases
     read = labels.select(is_read)  # A row of weight 0 may hold a skip code.
     if read.missing.any():
         raise MissingValueError(
@@ -134,10 +147,19 @@ def read_labels(
         )
     if read.values.dtype.kind == "f" and np.isinf(read.values).any():
         raise InputError("y contains infinity, which is no class.")
-    codes = np.zeros(len(labels), dtype=np.intp)
-    classes, codes[is_read] = encode_labels(read, order)
+    classes, read_codes = encode_labels(read, order)
+    is_declared = order is not None or labels.ordered
+    if allows_empty and not is_read.all():
+        lost = [] if is_declared else on_scale(other_numbers(labels, ~is_read, classes), classes)
+        is_read = is_read | _is_among(labels, {*classes, *lost})
+        classes, read_codes = encode_labels(labels.select(is_read), order)
+    elif not is_declared:
+        announce([weightless_labels_note(labels, ~is_read & (frequencies > 0), classes)])
+    codes = np.full(len(labels), read_codes.min(), dtype=np.intp)
+    codes[is_read] = read_codes
     code_of = {label: k for k, label in enumerate(classes)}
-    group_codes = None if groups is None else _read_groups(X, labels, groups)
+    group_codes = None if groups is None else _read_groups(X, labels, groups, has_cases)
+    frequencies = frequencies * has_cases
     found = Labels(
         classes, codes, frequencies, weights, code_of, codes, group_codes, metadata or {}
     )
@@ -158,14 +180,26 @@ def read_weights(X: Any, y: Any, sample_weight: Any, counts: Any) -> Floats:
 
 def cases_to_score(X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Any, Any, Any, Any]:
     """Return the arguments of a scorer without the rows that stand for no case."""
-    if counts is None:
-        return X, y, sample_weight, None
+    if counts is None and sample_weight is None:
+        return X, y, None, None
     labels, frequencies, weights = _read_columns(X, y, sample_weight, counts)
-    if frequencies.all() or not frequencies.any():
+    has_cases = (frequencies if weights is None else frequencies * weights) > 0
+    if has_cases.all() or not has_cases.any():
         return X, y, sample_weight, counts
-    rows = np.flatnonzero(frequencies)
-    kept = take_rows(y, rows) if hasattr(y, "iloc") else labels.select(frequencies > 0).decoded()
-    return take_rows(X, rows), kept, None if weights is None else weights[rows], frequencies[rows]
+    rows, kept = np.flatnonzero(has_cases), labels.select(has_cases).decoded()
+    return (
+        take_rows(X, rows),
+        kept.tolist() if kept.dtype == object else kept,  # A skip code may have made them objects.
+        None if weights is None else weights[rows],
+        None if counts is None else frequencies[rows],
+    )
+
+
+def _is_among(labels: Column, wanted: set[Any]) -> Mask:
+    is_among = ~labels.missing
+    found, codes = factorize(labels.select(is_among))
+    is_among[~labels.missing] = np.array([label in wanted for label in found])[codes]
+    return is_among
 
 
 def _refuse_unscored_counts() -> None:
@@ -182,15 +216,15 @@ def _refuse_unscored_counts() -> None:
         )
 
 
-def _read_groups(X: Any, labels: Column, groups: Any) -> Indices:
+def _read_groups(X: Any, labels: Column, groups: Any, has_cases: Mask) -> Indices:
     column = as_column(groups, "groups")
     rows = replace(labels, name="X", index=X.index if hasattr(X, "iloc") else None)
     require_aligned([labels, rows, column])
-    if column.missing.any():
-        raise MissingValueError(
-            f"groups has {column.missing.sum()} missing value(s). Drop those rows."
-        )
-    return factorize(column)[1]
+    if n_gaps := column.missing[has_cases].sum():
+        raise MissingValueError(f"groups has {n_gaps} missing value(s). Drop those rows.")
+    codes = np.zeros(len(column), dtype=np.intp)
+    codes[~column.missing] = factorize(column.select(~column.missing))[1]
+    return codes
 
 
 def _is_by_row(value: Any, n_rows: int) -> bool:

@@ -1,5 +1,6 @@
 """Rows of an array, sparse matrix, data frame or list, which is otherwise left as it is."""
 
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -33,14 +34,16 @@ def take_rows(X: Any, rows: Array) -> Any:
         return X.tocsr()[rows]
     if hasattr(type(X), "column_names"):  # Arrow's.
         return X.take(np.arange(len(X))[rows])
-    return X[rows] if hasattr(X, "columns") else np.asarray(X)[rows]
+    return X[rows] if hasattr(X, "columns") or np.ma.isMaskedArray(X) else np.asarray(X)[rows]
 
 
 def take_columns(X: Any, columns: Any) -> Any:
     """Select columns by name, or by position if no name could be mistaken for one."""
     X = X.tocsr() if hasattr(X, "tocsr") else X
     listed = columns
-    if not isinstance(columns, slice):
+    if isinstance(columns, slice):
+        _refuse_ambiguous_slice(X, columns)
+    else:
         listed = list(columns) if pd.api.types.is_list_like(columns) else [columns]
         if _untracked_names(X) is not None and pd.Index(listed).inferred_type != "boolean":
             listed = _positions(list(named_columns(X, "X")), listed)
@@ -70,6 +73,17 @@ def _untracked_names(X: Any) -> pd.Index | None:
     if isinstance(X, pd.DataFrame) and not all(isinstance(name, str) for name in X.columns):
         return X.columns
     return None
+
+
+def _refuse_ambiguous_slice(X: Any, columns: slice) -> None:
+    names = _untracked_names(X)
+    if names is None or not any(isinstance(end, Integral) for end in (columns.start, columns.stop)):
+        return
+    if any(isinstance(name, Real) and name != at for at, name in enumerate(names)):
+        raise InputError(
+            f"{columns!r} could mean names or positions, as X has the columns {preview(names)}. "
+            "List the columns by name."
+        )
 
 
 def _positions(names: list[Any], wanted: list[Any]) -> list[int]:

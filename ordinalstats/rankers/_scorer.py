@@ -9,13 +9,13 @@ from sklearn.base import is_regressor
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from ordinalstats._inputs import (
+    as_cases,
     as_column,
     check_order,
     class_position,
-    complete_rows,
-    encode_labels,
     preview,
 )
+from ordinalstats._notes import announce
 from ordinalstats._typing import Array, Order
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.rankers._docstrings import shared_docs
@@ -79,7 +79,7 @@ class VUSScorer:
     def __call__(
         self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None, *, counts: Any = None
     ) -> float:
-        order = self._class_order(estimator, y_true)
+        order = self._class_order(estimator, y_true, sample_weight=sample_weight, counts=counts)
         X, y_true, sample_weight, counts = cases_to_score(X, y_true, sample_weight, counts)
         scores = ranking_scores(estimator, X, order)
         return vus_score(y_true, scores, order=order, sample_weight=sample_weight, counts=counts)
@@ -115,11 +115,11 @@ class VUSScorer:
         # Searches with several metrics call this on each scorer, without checking that it exists.
         return True
 
-    def _class_order(self, estimator: Any, y_true: Any) -> tuple[Hashable, ...]:
-        labels = as_column(y_true, "y_true")
-        complete_rows([labels], "raise")
-        declared = self.order or declared_order(estimator)
-        order = encode_labels(labels, declared)[0]
+    def _class_order(self, estimator: Any, y_true: Any, **weights: Any) -> tuple[Hashable, ...]:
+        labels, declared = as_column(y_true, "y_true"), self.order or declared_order(estimator)
+        cases = as_cases(labels, [], order=declared, nan_policy="raise", **weights)[0]
+        announce([cases.note])
+        order = cases.order
         absent = [label for label in getattr(estimator, "classes_", ()) if label not in order]
         if absent:
             raise ClassOrderError(

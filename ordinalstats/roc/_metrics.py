@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import as_sample
+from ordinalstats._notes import announce
 from ordinalstats._typing import Direction, NanPolicy, Order
 from ordinalstats.roc._chain import ordered_mass
 from ordinalstats.roc._pairs import class_pairs, mean_auc
@@ -230,4 +231,5 @@ def _tabulate(
         counts=counts,
         sample_weight=sample_weight,
     )
+    announce([sample.cases.note])
     return ScoreTable.from_sample(sample)

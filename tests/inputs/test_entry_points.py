@@ -168,3 +168,31 @@ def test_the_advice_on_an_emptied_class_keeps_the_design():
         ost.vus(declared, x, sample_weight=INSIDE, **design)
     found = ost.vus(declared, x, sample_weight=INSIDE, order=[0, 1], **design)
     assert found.standard_error == approx(expected)
+
+
+@pytest.mark.parametrize("nan_policy", ["raise", "omit"])
+@pytest.mark.parametrize("name", ["strata", "cluster"])
+def test_a_row_of_weight_0_needs_its_stratum_and_cluster(name, nan_policy):
+    design = {"strata": REGION, "cluster": VILLAGE}
+    design[name] = np.where(INSIDE, design[name], np.nan)
+    with pytest.raises(MissingValueError, match=f"{name} is missing on 144 row.*fill in"):
+        ost.vus(Y, X, sample_weight=INSIDE, nan_policy=nan_policy, **design)
+    assert ost.vus(Y, X, counts=INSIDE, **design).n_dropped == 0
+
+
+def test_each_subgroup_says_that_cases_were_unverified():
+    found = ost.subgroups(np.where(ROW % 5 == 0, np.nan, Y), X, ROW // 180, nan_policy="omit")
+    assert [each.notes.codes.count("many_unverified") for each in found.estimates.values()] == [
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize("score", [ost.vus_score, ost.concordance_score])
+def test_a_float_warns_of_a_class_that_lost_its_weight(score):
+    expected = approx(score(Y[Y < 2], X[Y < 2]))
+    with pytest.warns(DegenerateDataWarning, match=r"\[2\] occur on rows of weight 0"):
+        assert score(Y, X, sample_weight=Y < 2) == expected
+    assert score(Y, X, sample_weight=Y < 2, order=[0, 1]) == expected
+    for skip_code in (-1, 9):
+        assert score(np.where(Y < 2, Y, skip_code), X, sample_weight=Y < 2) == expected

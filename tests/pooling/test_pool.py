@@ -4,6 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures
 
 import ordinalstats as ost
 from ordinalstats.errors import InputError
@@ -248,3 +253,62 @@ def test_stated_prevalences_are_not_printed_as_sampling_weights():
 def test_the_clusters_of_a_predictive_value_may_depend_on_the_imputation():
     tables = [ost.accuracy(Y, x, [0.5, 1.5], cluster=np.arange(180) // 2) for x in (A, B)]
     assert "clusters        90" in repr(ost.pool([t.estimate("ppv", boundary=2) for t in tables]))
+
+
+def with_gaps(x, rows, **options):
+    return ost.vus(Y, np.where(rows, np.nan, x), nan_policy="omit", **options)
+
+
+def test_results_must_have_dropped_the_same_cases():
+    row = np.arange(180)
+    for parts in (
+        [with_gaps(A, row < 20), ost.vus(Y, A), ost.vus(Y, B)],
+        [with_gaps(A, row < 20), with_gaps(OTHER, row > 170)],
+        [with_gaps(A, row < 20, sample_weight=row > 5), ost.vus(Y, A, sample_weight=row > 9)],
+    ):
+        with pytest.raises(InputError, match="number of dropped cases"):
+            ost.pool(parts)
+    with pytest.raises(InputError, match="their design"):
+        ost.pool([with_gaps(A, row == 0, cluster=row % n) for n in (30, 90)])
+    parts = [with_gaps(A, row < 20, sample_weight=row >= first) for first in (6, 10)]
+    assert ost.pool(parts).n_dropped == 12
+
+
+def test_each_imputation_may_have_its_own_order_of_rows():
+    x = np.where(np.arange(180) < 9, np.nan, A)
+    parts = [ost.vus(Y[::step], x[::step], nan_policy="omit") for step in (1, -1)]
+    assert ost.pool(parts).estimate == approx(parts[0].estimate)
+
+
+def test_every_two_subgroups_must_share_a_case():
+    with pytest.raises(InputError, match="no case in common"):
+        ost.pool([ost.vus(Y, A, sample_weight=w) for w in (HALF >= 0, HALF == 0, HALF == 1)])
+
+
+def validated(learner, **options):
+    return ost.rankers.cross_validated_vus(learner, A[:, None], Y, rng=0, **options)
+
+
+@pytest.mark.parametrize("weight", ["counts", "sample_weight"])
+@pytest.mark.parametrize("groups", [None, np.arange(180) // 2])
+def test_a_learner_may_be_validated_in_an_imputed_subgroup(weight, groups):
+    inside = [np.arange(180) >= first for first in (20, 31)]
+    parts = [validated(Ridge(), groups=groups, **{weight: rows}) for rows in inside]
+    assert [sum(part.class_counts.values()) for part in parts] == [160, 149]
+    assert ("sampling weights" in repr(ost.pool(parts))) == (weight == "sample_weight")
+    assert ost.pool(parts).estimate == approx(np.mean([part.estimate for part in parts]))
+
+
+def test_learners_and_splitters_are_told_apart_by_all_but_their_seeds():
+    def learner(degree, seed):
+        padding = [FunctionTransformer(np.tanh, validate=True, check_inverse=False)] * 8
+        steps = SimpleImputer(), *padding, PolynomialFeatures(degree), *padding
+        return make_pipeline(*steps, Ridge(random_state=seed))
+
+    parts = [validated(learner(1, k), cv=KFold(3, shuffle=True, random_state=k)) for k in (0, 1)]
+    assert ost.pool(parts).notes.codes[0] == "pooled"
+    with pytest.raises(InputError, match="their estimator="):
+        ost.pool([validated(learner(degree, 0), cv=2, n_repeats=1) for degree in (1, 2)])
+    for folds in (int, StratifiedKFold, lambda n: list(StratifiedKFold(n).split(A, Y))):
+        with pytest.raises(InputError, match="their cv="):
+            ost.pool([validated(Ridge(), cv=folds(n)) for n in (2, 10)])

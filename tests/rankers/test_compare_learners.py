@@ -103,7 +103,7 @@ def test_the_names_of_columns_change_nothing(names):
         return rankers.compare_learners(learners, features, Y, columns={"base": columns}, rng=0)
 
     frame, expected = pd.DataFrame(X, columns=names), compare(X, [0, 2]).estimates
-    for columns in [names[::2], frame.columns[::2], [True, False, True], slice(0, 3, 2)]:
+    for columns in [names[::2], frame.columns[::2], [True, False, True]]:
         assert compare(frame, columns).estimates.equals(expected)
     with pytest.raises(InputError, match="no such columns"):
         compare(frame, [5])
@@ -136,3 +136,20 @@ def test_optimism():
         assert abs(fixed.optimism) < 3 * fixed.seed_error
     with pytest.raises(InputError, match="corrects too little"):
         rankers.bootstrap_optimism(KNeighborsRegressor(1), noise, Y, n_resamples=10, rng=0)
+
+
+def test_a_slice_of_numbered_columns_must_have_one_meaning():
+    y = np.arange(90) % 3
+    features = np.random.default_rng(0).normal(np.outer(y, [1, 0]))
+
+    def difference(names, columns):
+        learners, frame = (
+            {"all": rankers.RankRLS(), "some": rankers.RankRLS()},
+            pd.DataFrame(features, columns=names),
+        )
+        found = rankers.compare_learners(learners, frame, y, columns={"some": columns}, rng=0)
+        return found.pairs["difference"].item()
+
+    assert difference([0, 1], slice(1, 2)) == approx(difference([1, 2], [2]))
+    with pytest.raises(InputError, match="names or positions"):
+        difference([1, 2], slice(1, 2))

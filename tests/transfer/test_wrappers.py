@@ -133,8 +133,8 @@ def test_weights_reach_the_ranker_and_the_transfer():
     )
     trained = calibrated.estimator_.rows_
     assert calibrated.estimator_.options_["sample_weight"].tolist() == weights[trained].tolist()
-    held = np.setdiff1d(ROWS, trained)
-    assert (len(held), held.min() >= 6) == (12, True)
+    held = np.setdiff1d(ROWS[6:], trained)
+    assert (len(held), len(trained), trained.min() >= 6) == (12, 12, True)
     sample = {"y_true": CODES[held], "y_score": held, "sample_weight": weights[held]}
     assert thresholded.threshold_ == transfer.optimal_threshold(**sample).threshold
     assert calibrated.predict_proba(ROWS) == approx(transfer.calibrate_ordinal(**sample)(ROWS))

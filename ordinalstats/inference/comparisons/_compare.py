@@ -364,7 +364,10 @@ def compare_independent(
         class_counts={k: sum(r.class_counts[k] for r in estimates) for k in order},
         n_dropped=sum(result.n_dropped for result in estimates),
         dropped_by_class={k: sum(r.dropped_by_class.get(k, 0) for r in estimates) for k in order},
-        _given=GivenCases(n_cases=sum(result._n_given for result in estimates)),
+        _given=GivenCases(
+            n_cases=sum(result._given_cases.n_cases for result in estimates),
+            n_dropped=sum(result._given_cases.n_dropped for result in estimates),
+        ),
     )
 
 

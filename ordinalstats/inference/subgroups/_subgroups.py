@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import (
+    INPUT_NOTES,
     Cases,
     Column,
     Sample,
@@ -21,7 +22,7 @@ from ordinalstats._inputs import (
     factorize,
     preview,
 )
-from ordinalstats._notes import Note, announce, records
+from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats._typing import Direction, Floats, Indices, NanPolicy, Order
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
 from ordinalstats.inference.comparisons._joint import JointUncertainty
@@ -177,8 +178,12 @@ def subgroups(
         k: sum(e.class_counts[k] for e in estimates.values()) for k in cases.order
     }
     pooled = _within_groups(fits, shares, design)
+    inherited = [note for note in records(cases.record()["notes"]) if note.code in INPUT_NOTES]
     return Subgroups(
-        estimates=estimates,
+        estimates={
+            name: replace(each, notes=Notes([*inherited, *records(each.notes)]))
+            for name, each in estimates.items()
+        },
         pooled=Estimate._of(pooled, variance="placement", direction=direction, **record),
         shares=dict(zip(samples, shares.tolist(), strict=True)),
         left_out=left_out,

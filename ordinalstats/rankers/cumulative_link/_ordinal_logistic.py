@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ordinalstats._inputs import (
     Cases,
+    as_column,
     check_choice,
     check_integer,
     check_proportion,
@@ -19,12 +20,12 @@ from ordinalstats._inputs import (
     rescaled,
 )
 from ordinalstats._notes import Note, Notes, announce
-from ordinalstats._typing import Array, Floats, Order
+from ordinalstats._typing import Array, Floats, Mask, Order
 from ordinalstats.errors import InputError
 from ordinalstats.rankers._base import BaseRanker
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._labels import Labels, read_weights
-from ordinalstats.rankers._rows import require_same_columns, take_rows
+from ordinalstats.rankers._rows import count_rows, require_same_columns, take_rows
 from ordinalstats.rankers._sorted_labels import refuse_lost_order, refuse_sorting_metric
 from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
 from ordinalstats.rankers.cumulative_link._terms import Term, expand, read_columns
@@ -226,11 +227,8 @@ class OrdinalLogistic(BaseRanker):
         labels = self._fit(X, y, sample_weight, counts)[0]
         self._weights = None
         if (labels.weights != 1).any():
-            self._weights = (
-                _hash_of(X, labels),
-                deepcopy(labels.sample_weight),
-                labels.counts.copy(),
-            )
+            fingerprint = _hash_of(X, y, labels.counts > 0)
+            self._weights = fingerprint, deepcopy(labels.sample_weight), labels.counts
         return self
 
     @shared_docs
@@ -427,7 +425,7 @@ class OrdinalLogistic(BaseRanker):
             raise InputError(f"Brant's test needs link='logit', not {self.link!r}. Use 'lrt'.")
         model = clone(self)
         if sample_weight is None and counts is None and getattr(self, "_weights", None):
-            sample_weight, counts = self._weights_for(X, model._read_labels(X, y, None, None))
+            sample_weight, counts = self._weights_for(X, y)
         fit = model._fit(X, y, sample_weight, counts)[1]
         if method == "lrt" and fit.is_sampled:
             raise InputError(
@@ -440,14 +438,16 @@ class OrdinalLogistic(BaseRanker):
         found = brant_tests(fit, terms) if method == "brant" else free_each_term(fit, terms)
         return found.result(self.link, model._notes, class_counts=model._class_counts)
 
-    def _weights_for(self, X: Any, labels: Labels) -> tuple[Any, Any]:
+    def _weights_for(self, X: Any, y: Any) -> tuple[Any, Any]:
         assert self._weights is not None
-        if self._weights[0] != _hash_of(X, labels):
+        fingerprint, sample_weight, counts = self._weights
+        is_as_long = count_rows(X) == len(as_column(y, "y")) == len(counts)
+        if not is_as_long or fingerprint != _hash_of(X, y, counts > 0):
             raise InputError(
                 "The model was fitted with weights or counts, but these are other rows. Pass their "
                 "sample_weight or counts, or counts of 1 if they have none."
             )
-        return self._weights[1:]
+        return sample_weight, counts
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, counts: Any) -> tuple[Labels, LinkFit]:
         check_choice("link", self.link, LINKS)
@@ -456,7 +456,6 @@ class OrdinalLogistic(BaseRanker):
         if not isinstance(self.alpha, Real) or not 0 <= float(self.alpha) < np.inf:
             raise InputError(f"alpha must be a finite number of at least 0, not {self.alpha!r}.")
         refuse_lost_order(self.order)
-        features = self._features(X, reset=True)
         if self.weight_type == "frequency" and sample_weight is not None:
             sample_weight, counts = None, read_weights(X, y, sample_weight, counts)
             if (counts % 1).any():
@@ -464,10 +463,9 @@ class OrdinalLogistic(BaseRanker):
                     "With weight_type='frequency', sample_weight must be whole numbers. For "
                     "sampling weights, leave weight_type unset."
                 )
-        given = labels = self._read_labels(X, y, sample_weight, counts)
-        if not labels.weights.all():  # Rows that take no part must not supply a level.
-            rows = np.flatnonzero(labels.weights)
-            features, labels = self._features(take_rows(X, rows), reset=True), labels.take(rows)
+        given = self._read_labels(X, y, sample_weight, counts)
+        X, labels = given.rows_with_cases(X)
+        features = self._features(X, reset=True)
         cases = _cases(labels)
         fit = fit_link(LINKS[self.link], Predictors.of(features), cases, self.max_iter, self.alpha)
 
@@ -530,11 +528,10 @@ def _cases(labels: Labels) -> Cases:
     )
 
 
-def _hash_of(X: Any, labels: Labels) -> str:
+def _hash_of(X: Any, y: Any, has_cases: Mask) -> str:
     """Identify the cases by their values, whatever container holds them."""
-    if hasattr(X, "columns"):
-        columns = [column.decoded() for column in read_columns(X)]
-    else:
-        columns = list(np.asarray(X).T)
+    X = take_rows(X, np.flatnonzero(has_cases))
+    columns = [x.decoded() for x in read_columns(X)] if hasattr(X, "columns") else list(X.T)
+    columns.append(as_column(y, "y").select(has_cases).decoded())
     plain = [x.astype(float) if x.dtype.kind in "biuf" else x.astype(str) for x in columns]
-    return str(joblib.hash([labels.codes, *plain]))
+    return str(joblib.hash(plain))

@@ -158,9 +158,7 @@ class OrdinalClassifier(Classifier):
         learnt = np.unique(labels.codes[labels.weights > 0]).tolist()
         self._columns = [occurring.index(code) for code in learnt]
         seed = int(generator_from(self.random_state).integers(2**31))
-        cases = (
-            labels.named(named).without_weightless().recoded({k: i for i, k in enumerate(learnt)})
-        )
+        cases = labels.named(named).recoded({k: i for i, k in enumerate(learnt)})
         # Only a fit shows whether a stack or a search has probabilities.
         self.estimator_ = fit_inner(self.estimator, X, cases, seed)
         if not hasattr(self.estimator_, "predict_proba"):

@@ -98,7 +98,6 @@ class FromRanker(Classifier):
             self.estimator_, self._estimator_classes = self.estimator.estimator, classes
             held = labels.counts
         elif self.cv is not None:
-            labels = labels.without_weightless()
             folds = folds_for(self.cv, X, labels, rng)
             found = cross_fit(self.estimator, X, labels, folds, int(rng.integers(2**31)), None)
             self.estimator_ = found.ranker
@@ -116,7 +115,6 @@ class FromRanker(Classifier):
 
 def _hold_out_groups(labels: Labels, share: float, rng: np.random.Generator) -> Floats:
     """Count each row's cases in whole groups that make up about that share."""
-    labels = labels.without_weightless()
     n_splits = int(np.clip(count_units(labels).min(), 2, 20))
     folds = deal_folds(labels, n_splits, 1, rng)
     is_held = folds.is_held[: np.clip(round(share * n_splits), 1, n_splits - 1)].sum(axis=0) > 0

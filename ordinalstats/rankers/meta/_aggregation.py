@@ -158,7 +158,7 @@ class KendallAggregation(Wrapper, Ranker):
         check_choice("pairs", self.pairs, ("consecutive", "all"))
         check_integer("max_cells", self.max_cells, 0)
         check_choice("median", self.median, ("abstaining", "exact"))
-        labels = self._read_labels(X, y, sample_weight, counts, groups, params).without_weightless()
+        labels = self._read_labels(X, y, sample_weight, counts, groups, params)
         classes = range(len(self.classes_))
         pairs = list(pairwise(classes) if self.pairs == "consecutive" else combinations(classes, 2))
         rng = generator_from(self.random_state)

@@ -146,7 +146,7 @@ class CumulativeRanker(Wrapper, Ranker):
         """
         check_n_jobs(self.n_jobs)
         refuse_lost_order(self.order)
-        labels = self._read_labels(X, y, sample_weight, counts, groups, params).without_weightless()
+        labels = self._read_labels(X, y, sample_weight, counts, groups, params)
         rng = generator_from(self.random_state)
         cv = self.cv if hasattr(self.cv, "split") or not np.iterable(self.cv) else list(self.cv)
         fits = [

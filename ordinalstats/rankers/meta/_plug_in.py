@@ -15,7 +15,7 @@ from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.rankers._base import Ranker
 from ordinalstats.rankers._docstrings import shared_docs
 from ordinalstats.rankers._inner import Wrapper, fit_inner
-from ordinalstats.rankers._labels import Labels
+from ordinalstats.rankers._labels import Labels, cases_to_score
 from ordinalstats.rankers._rows import (
     count_rows,
     first_equal_rows,
@@ -199,6 +199,7 @@ class PlugIn(Wrapper, Ranker):
             If the classes of ``y`` are not exactly those of the model.
         """
         if _is_ordered_model(self.estimator) and not hasattr(self, "classes_"):
+            X, y, sample_weight, counts = cases_to_score(X, y, sample_weight, counts)
             scores, order = self.score_samples(X), list(self.estimator.model.labels)
             return vus_score(y, scores, order=order, sample_weight=sample_weight, counts=counts)
         return super().score(X, y, sample_weight, counts=counts)

@@ -30,24 +30,17 @@ class ColumnRanker(Ranker):
         self, X: Any, y: Any, sample_weight: Any, counts: Any
     ) -> tuple[Floats, Labels]:
         """Return features and their labels, without rows of weight or count 0."""
-        by_column = _needs_reading_by_column(X)
+        X, labels = self._read_labels(X, y, sample_weight, counts).rows_with_cases(X)
         self._numbers_as_text: set[int] = set()
-        if by_column:
-            columns = self._split(X, reset=True)
-        else:
-            features = self._read_numbers(X, reset=True)
-        labels = self._read_labels(X, y, sample_weight, counts)
-        used = labels.weights > 0
-        if not used.all():
-            labels = labels.take(used)
         self._levels: dict[int, Levels] = {}
-        if by_column:
+        if _needs_reading_by_column(X):
+            columns = self._split(X, reset=True)
             for at, column in enumerate(columns):
                 if _is_categorical(column):
-                    self._levels[at] = Levels.learn(column.select(used), labels.counts)
+                    self._levels[at] = Levels.learn(column, labels.counts)
             features = self._encode(columns)
-        if not used.all():
-            features = features[used]
+        else:
+            features = self._read_numbers(X, reset=True)
         # For each column, the number of its unordered levels; 0 if its values have an order.
         self._n_levels: Indices = np.zeros(features.shape[1], np.intp)
         for at, levels in self._levels.items():

@@ -62,8 +62,8 @@ def compare_learners(
     columns : mapping, optional
         For any of the learners' names, the columns of X that it may use. The other learners get
         every column. Whole numbers are positions, unless X is a data frame with a name that is not
-        text: then they are names. A slice of whole numbers always gives positions.
-    %(inner_order, outer_cv, split_groups, split_counts, positive_weights, repeats)s
+        text: then they are names, and a slice is refused unless they equal the positions.
+    %(inner_order, outer_cv, split_groups, split_counts, scored_weights, repeats)s
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The alternative hypothesis for each pair. "greater" seeks evidence that the learner listed
         first is the better.

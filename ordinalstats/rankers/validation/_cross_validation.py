@@ -55,7 +55,7 @@ def cross_validated_vus(
 
     Parameters
     ----------
-    %(learner, X_inner, y, inner_order, split_groups, split_counts, positive_weights)s
+    %(learner, X_inner, y, inner_order, split_groups, split_counts, scored_weights)s
     %(repeats, outer_cv)s
     params : mapping, optional
         Further arguments for the estimator's ``fit``. A value with an entry for each row is split

@@ -1,6 +1,6 @@
 """A learner's placements of the cases it did not see, and the uncertainty that they show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._inputs import Cases, Sample, as_column, as_sample, encode_scores
+from ordinalstats._results import GivenCases
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.inference._api import (
     JointUncertainty,
@@ -90,7 +91,11 @@ class HeldOut:
         weighted = replace(self._parts, sample_weight=self._shares / self._parts.counts)
         groups = None if self.folds.groups is None else self.folds.groups[self._is_seen]
         found, classes = _as_sample(weighted, self._placements, groups).cases, self.labels.classes
-        return replace(found, order=classes, dropped_by_class=dict.fromkeys(classes, 0))
+        counts, all_groups = self.labels.counts, self.labels.groups
+        design = {} if all_groups is None else {"groups": int(all_groups.max()) + 1}
+        given = GivenCases(n_cases=int(counts.sum()), frequencies=counts, design=design)
+        none_dropped = dict.fromkeys(classes, 0)
+        return replace(found, order=classes, dropped_by_class=none_dropped, given=given)
 
     def fit(self, widening: float = 1.0) -> Linearised:
         """Give the estimate each case's influence: its mean placement while held out.
@@ -109,6 +114,7 @@ class HeldOut:
             value=estimate,
             chance=1 / factorial(n_classes),
             design=design_of(self.cases),
+            own_description=self._description,
             influence=[influence[rows] for rows in by_class],
             unit=unit,
             is_product=n_classes > 2,
@@ -127,6 +133,11 @@ class HeldOut:
         widening = self.widening_against(other)
         joint = JointUncertainty.paired([self.fit(widening), other.fit(widening)])
         return float(joint.difference_errors()[0])
+
+    @cached_property
+    def _description(self) -> Mapping[str, object]:
+        """The design as it was given: the cases' shares of the estimate are no sampling weights."""
+        return design_of(replace(self.cases, sample_weight=self._parts.sample_weight)).description
 
     @cached_property
     def _is_seen(self) -> Mask:

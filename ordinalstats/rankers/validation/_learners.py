@@ -67,8 +67,6 @@ def cross_validate(
     learners: Learners, X: Any, labels: Labels, plan: Plan, rng: np.random.Generator
 ) -> tuple[dict[Hashable, HeldOut], list[Note | None]]:
     """Return what each learner did on the held-out cases, and cautions that concern them all."""
-    if not labels.weights[labels.counts > 0].all():
-        raise InputError("sample_weight must be positive here. Drop the rows of weight 0.")
     notes: list[Note | None] = []
     if not plan.deals:
         folds = folds_for(plan.cv, X, labels, rng)
@@ -102,15 +100,19 @@ def cross_validate(
 
 def refuse_table_of_cells(X: Any, labels: Labels, counts: Any) -> None:
     """Refuse whole weights on rows that list each pattern of X once for each class."""
-    weights = labels.sample_weight
-    if weights is None or counts is not None or (weights % 1).any() or not np.ptp(weights):
+    has_cases = labels.counts > 0
+    if labels.sample_weight is None or counts is not None:
+        return
+    weights = labels.sample_weight[has_cases]
+    if (weights % 1).any() or not np.ptp(weights):
         return
     try:
         patterns = first_equal_rows(X)
     except TypeError:  # Rows that cannot be hashed, such as dictionaries, are no table.
         return
-    cells, n_rows = np.unique(np.c_[patterns, labels.codes], axis=0, return_counts=True)
-    is_filled = len(cells) >= 0.75 * len(np.unique(patterns)) * len(labels.classes)
+    cells, n_rows = np.unique(np.c_[patterns, labels.codes][has_cases], axis=0, return_counts=True)
+    n_empty = np.isin(patterns[~has_cases], cells[:, 0]).sum() / np.bincount(n_rows).argmax()
+    is_filled = len(cells) + n_empty >= 0.75 * len(np.unique(cells[:, 0])) * len(labels.classes)
     # A table has equally many rows in each cell, even if X lacks some of its factors. Cases
     # that merely have discrete features fill the cells unevenly.
     is_even = np.bincount(n_rows).max() >= 0.75 * len(cells)

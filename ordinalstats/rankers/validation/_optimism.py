@@ -186,8 +186,9 @@ def bootstrap_optimism(
     check_integer("n_resamples", n_resamples, 2)
     check_n_jobs(n_jobs)
     declared = declared_order(estimator) if order is None else order
-    labels = read_labels(X, y, declared, sample_weight, counts, groups).without_weightless()
+    labels = read_labels(X, y, declared, sample_weight, counts, groups)
     refuse_table_of_cells(X, labels, counts)
+    X, labels = labels.rows_with_cases(X)
     first, *seeds = as_generator(rng).integers(2**31, size=n_resamples + 1).tolist()
     apparent = _vus(labels, inner_scores(fit_inner(estimator, X, labels, first), X, labels.classes))
     table = pd.DataFrame(
@@ -238,7 +239,7 @@ def _draw(labels: Labels, rng: np.random.Generator) -> tuple[Floats, Floats]:
             np.add.at(copies, rng.choice(cases, len(cases)), 1)
         drawn, left_out = (np.bincount(rows, n, len(labels.codes)) for n in (copies, copies == 0))
         return drawn.astype(float), left_out.astype(float)
-    groups = np.unique(labels.groups[labels.counts > 0])
+    groups = np.unique(labels.groups)
     for _ in range(100):
         times = np.bincount(rng.choice(groups, len(groups)), minlength=labels.groups.max() + 1)
         taken = labels.counts * times[labels.groups]
