@@ -5,6 +5,9 @@ import sys
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+
 from ordinalstats._inputs import check_proportion, preview
 from ordinalstats.cli._printing import print_notes
 from ordinalstats.errors import InputError
@@ -12,7 +15,6 @@ from ordinalstats.report._api import StudyData
 from ordinalstats.tables._api import (
     Table,
     column_name,
-    keep_weighted_rows,
     read_classes,
     read_covariate,
     read_design,
@@ -130,10 +132,16 @@ def _study(
     roles: dict[str, str],
     given: dict[str, Any],
 ) -> StudyData:
-    design = read_design(table, roles)
-    keep_weighted_rows(table, design)
+    design, is_read = read_design(table, roles)
+
+    def with_gaps(values: pd.Series) -> pd.Series:
+        """Return a column with the rows of weight 0 again, which the design needs."""
+        if is_read.all():
+            return values
+        whole = values.set_axis(np.flatnonzero(is_read)).reindex(range(len(is_read)))
+        return whole.set_axis(next(iter(design.values())).index)
+
     labels = read_classes(table, label, order)
-    rows = next(iter(design.values()), labels).index  # Those of weight 0 return, as gaps.
     levels = dict(_levels(table, text) for text in given["levels"])
     names = [column_name(table, name) for name in scores]
     taken = [label, *roles.values(), *given["by"], *given["covariate"]]
@@ -150,16 +158,15 @@ def _study(
             )
     return StudyData(
         label=labels.name,
-        labels=labels.reindex(rows),
-        markers={name: values.reindex(rows) for name, values in markers.items()},
+        labels=with_gaps(labels),
+        markers={name: with_gaps(values) for name, values in markers.items()},
         left_out={name: str(error) for name, error in refusals.items()},
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
         design=design,
         design_names={key: column.name for key, column in design.items()},
-        groups={column_name(table, n): read_groups(table, n).reindex(rows) for n in given["by"]},
+        groups={column_name(table, n): with_gaps(read_groups(table, n)) for n in given["by"]},
         covariates={
-            column_name(table, n): read_covariate(table, n).reindex(rows)
-            for n in given["covariate"]
+            column_name(table, n): with_gaps(read_covariate(table, n)) for n in given["covariate"]
         },
         has_unverified=given["unverified"],
         interface="command_line",

@@ -8,7 +8,15 @@ import pandas as pd
 
 from ordinalstats._inputs import as_column
 from ordinalstats.errors import InputError
-from ordinalstats.tables._api import Part, marks_imputations, stray_codes
+from ordinalstats.tables._api import (
+    WEIGHT_PARTS,
+    Part,
+    cases_by_row,
+    correction,
+    marks_imputations,
+    skip_codes,
+    stray_codes,
+)
 
 
 def require_one_imputation(columns: Mapping[Hashable, Any], as_is: Collection[Hashable]) -> None:
@@ -32,20 +40,46 @@ def with_missing(values: Any, name: Hashable, codes: Any) -> pd.Series:
     return series.mask(series.isin(codes))
 
 
-def stray_code_refusal(values: Any, name: Hashable, part: Part) -> InputError | None:
-    """Return the refusal of a column that has an undeclared code for missing, if it has one."""
+def stray_code_refusals(
+    columns: dict[Hashable, Any],
+    parts: Mapping[str, Part],
+    design: Mapping[str, str],
+    as_is: Collection[Hashable],
+) -> dict[str, InputError]:
+    """Return the refusal of each column that has an undeclared code for missing.
+
+    A code that only rows of weight 0 have as their cluster or stratum is made a gap in ``columns``.
+    """
+    parts = {**parts, **{name: WEIGHT_PARTS.get(role, "design") for role, name in design.items()}}
+    numbers = {name: _as_floats(columns[name], name) for name in parts}
+    if len(sizes := set(map(len, numbers.values()))) != 1:
+        return {}  # The analysis refuses columns of different lengths.
+    weights = {role: numbers[name] for role, name in design.items()}
+    cases, refusals = cases_by_row(weights, *sizes), {}
+    for name, part in parts.items():
+        if name in as_is:
+            continue
+        codes = stray_codes(numbers[name], part, None if name in design.values() else cases)
+        if part == "design" and (skips := skip_codes(numbers[name], cases)):
+            columns[name] = _as_series(columns[name], name).mask(np.isin(numbers[name], skips))
+            codes = [code for code in codes if code not in skips]
+        if codes:
+            advice = correction(part, f"missing={{{name!r}: {codes}}}")
+            refusals[name] = InputError(
+                f"Column {name!r} has {' and '.join(map(str, codes))} apart from its other values, "
+                f"like a code for missing. {advice}, pass as_is=[{name!r}]."
+            )
+    return refusals
+
+
+def _as_floats(values: Any, name: Hashable) -> np.ndarray:
+    """Return the numbers in a column. Dates have none, nor have categories in a declared order."""
     series = _as_series(values, name)
     if series.dtype.kind in "mMc" or getattr(series.dtype, "ordered", False):
-        return None
+        return np.full(len(series), np.nan)
     if series.dtype.kind not in "biuf":
         series = pd.to_numeric(series.astype(object), errors="coerce")
-    if not (codes := stray_codes(series.to_numpy(float, na_value=np.nan), part)):
-        return None
-    return InputError(
-        f"Column {name!r} has {' and '.join(map(str, codes))} apart from its other values, like a "
-        f"code for missing. If it is one, pass missing={{{name!r}: {codes}}}. If it is real, pass "
-        f"as_is=[{name!r}]."
-    )
+    return series.to_numpy(float, na_value=np.nan)
 
 
 def _as_series(values: Any, name: Hashable) -> pd.Series:

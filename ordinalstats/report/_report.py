@@ -18,7 +18,7 @@ from ordinalstats.errors import InputError
 from ordinalstats.report._build import build
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._document import Document
-from ordinalstats.report._doubts import require_one_imputation, stray_code_refusal, with_missing
+from ordinalstats.report._doubts import require_one_imputation, stray_code_refusals, with_missing
 from ordinalstats.report._drawing import FigureOptions
 from ordinalstats.report._files import write_files
 from ordinalstats.report._folder import write_folder
@@ -351,12 +351,8 @@ def analyse(
     require_one_imputation(columns, as_is)
     columns |= {name: with_missing(columns[name], name, x) for name, x in (missing or {}).items()}
     parts: dict[str, Any] = dict.fromkeys([*scores, *by, *covariates], "measurement")
-    parts |= dict.fromkeys(design.values(), "design") | ({label: "class"} if order is None else {})
-    refusals = {
-        name: refusal
-        for name, part in parts.items()
-        if name not in as_is and (refusal := stray_code_refusal(columns[name], name, part))
-    }
+    parts |= {label: "class"} if order is None else {}
+    refusals = stray_code_refusals(columns, parts, design, as_is)
     usable = [name for name in scores if name not in refusals]
     for name, refusal in refusals.items():
         if not usable or name in [label, *by, *covariates, *design.values()]:

@@ -2,10 +2,16 @@
 
 from ordinalstats.tables._read import read_table
 from ordinalstats.tables._saved_design import marks_imputations
-from ordinalstats.tables._stray_codes import Part, stray_codes
+from ordinalstats.tables._stray_codes import (
+    WEIGHT_PARTS,
+    Part,
+    cases_by_row,
+    correction,
+    skip_codes,
+    stray_codes,
+)
 from ordinalstats.tables._study import (
     column_name,
-    keep_weighted_rows,
     read_classes,
     read_covariate,
     read_design,
@@ -17,10 +23,12 @@ from ordinalstats.tables._study import (
 from ordinalstats.tables._table import Table
 
 __all__ = [
+    "WEIGHT_PARTS",
     "Part",
     "Table",
+    "cases_by_row",
     "column_name",
-    "keep_weighted_rows",
+    "correction",
     "marks_imputations",
     "read_classes",
     "read_covariate",
@@ -28,6 +36,7 @@ __all__ = [
     "read_groups",
     "read_markers",
     "read_table",
+    "skip_codes",
     "split_column",
     "stray_codes",
     "wide_hint",

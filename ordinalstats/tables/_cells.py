@@ -18,7 +18,7 @@ from ordinalstats.tables._codebook import Codebook, codebook_of, is_declared_mis
 from ordinalstats.tables._grid import UNCALCULATED, UNDECODED, Grid, StoredColumn, fold, tidy
 from ordinalstats.tables._limits import as_limit
 from ordinalstats.tables._numbers import MISSING, as_float, respell
-from ordinalstats.tables._stray_codes import Part, stray_codes, with_labels
+from ordinalstats.tables._stray_codes import Part, correction, stray_codes, with_labels
 
 # Any of these, in the alphabet's order, are also in their true order.
 _RISING_WORDS = {"absent", "benign", "borderline", "control", "healthy", "malignant", "mild"}
@@ -103,7 +103,8 @@ class Cells:
     def require_no_stray_codes(self, numbers: np.ndarray, part: Part) -> None:
         """Refuse numbers, one for each row, of which some probably mean missing."""
         book = self.codebook  # A column with labels is no count, whose tail may skip a value.
-        codes = stray_codes(numbers, "class" if book.labels and part != "design" else part)
+        part = "class" if book.labels and part == "measurement" else part
+        codes = stray_codes(numbers, part, self.grid.cases)
         if book.labels and not book.labels_are_values:
             used = set(np.unique(numbers[np.isfinite(numbers)]).tolist())
             labels = {x: book.labels[c] for c, x in book.places.items() if c in book.labels}
@@ -118,7 +119,7 @@ class Cells:
             self.doubt(
                 "doubtful_code",
                 f"has {shown} apart from its other values, like a code for missing.",
-                f"If it is one, pass {' '.join(map(self.missing_flag, codes))}. If it is real",
+                correction(part, " ".join(map(self.missing_flag, codes))),
             )
 
     def require_known_order(self) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ordinalstats._notes import Note
@@ -50,11 +51,15 @@ class Grid:
     places: Sequence[int] | None = None  # The columns' numbers in the file, if some are skipped.
     as_is: Collection[str] = ()  # Folded names of the columns about which the user has no doubt.
     needed: Sequence[int] = ()  # The columns without which a row is dropped.
+    cases: np.ndarray | None = None  # How many each row stands for, if not one.
 
     def values(self, position: int) -> pd.Series:
         """Return a column's values in the rows that count."""
-        values = self.column(position).values
-        return values if len(values) == len(self.rows) else values.loc[self.rows]
+        return self.counted(self.column(position).values)
+
+    def counted(self, values: pd.Series) -> pd.Series:
+        """Keep the rows that count. In a stacked table several have one number."""
+        return values if len(values) == len(self.rows) else values[values.index.isin(self.rows)]
 
     def is_complete(self, row: int) -> bool:
         """Tell whether a row has what a case needs."""

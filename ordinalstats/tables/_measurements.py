@@ -26,9 +26,10 @@ from ordinalstats.tables._numbers import (
     is_number,
     respell,
 )
+from ordinalstats.tables._stray_codes import Part
 
 
-def as_numbers(cells: Cells, *, allows_limits: bool) -> pd.Series:
+def as_numbers(cells: Cells, part: Part, *, allows_limits: bool) -> pd.Series:
     """Return floats, or exact numbers where floats would merge different ones."""
     present = _measured(cells, cells.present(MISSING | DASHES | {"none"}))
     if all(str(value).casefold() in TRUTHS for value in present.values()):
@@ -39,9 +40,11 @@ def as_numbers(cells: Cells, *, allows_limits: bool) -> pd.Series:
     spelt = spelt_numbers(cells, {i: value for i, value in stated.items() if value != ""})
     if wrong := [i for i, number in spelt.items() if number is None]:
         raise _not_numbers(cells, present, wrong)
-    if limits:
+    values = {i: float(number) for i, number in spelt.items() if i not in limits}
+    cells.require_no_stray_codes(cells.expand(values, float).to_numpy(), part)
+    if limits:  # Only now, as they are placed beyond every value, which a code would be.
         spelt = place_limits(spelt, limits, cells.name, cells.at, cells.grid.notes)
-    values: dict[int, Any] = {i: float(number) for i, number in spelt.items()}
+        values |= {i: float(spelt[i]) for i in limits}
     if any(2**53 <= abs(x) < inf for x in values.values()) or any(
         isinstance(x, Decimal) for x in spelt.values()
     ):

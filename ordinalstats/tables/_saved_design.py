@@ -1,5 +1,6 @@
 """What a file says of weights, clusters, filters and imputations. None is applied unasked."""
 
+import re
 import shlex
 from collections.abc import Collection
 from contextlib import suppress
@@ -12,6 +13,7 @@ from ordinalstats._inputs import preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import Grid, fold
+from ordinalstats.tables._statistics import as_floats
 
 _ADVICE = {
     "weight": "--counts {} if it holds frequencies, or else --weight {}",
@@ -19,8 +21,12 @@ _ADVICE = {
     "cluster": "--cluster {}",
     "stratum": "--strata {}",
 }
-_IMPUTATIONS = ("imputation_", "_imputation_", "_mi_m", "_mj", ".imp")
-_PERHAPS_IMPUTATIONS = ("imp", "_imp", "imputation", "imputation_number", "impnum", "_mult_")
+# With the X that R puts before an underscore, and as a SAS transport file cuts the name.
+_IMPUTATIONS = re.compile(r"x?(_?imputation_|_imputat|_mi_m|_mj|\.imp)")
+_PERHAPS_IMPUTATIONS = re.compile(
+    r"x?[_.]?(imp|imputation|implicate|mi_m|mult(?=_))[ _.]?(n|no|nr|num|number|id|index)?_?"
+)
+_LEAST_SHARE = 0.8  # Of the largest copy's rows, that a whole copy has.
 _FILTER = "filter_$"
 
 
@@ -52,20 +58,24 @@ def require_design(grid: Grid, applied: Collection[str]) -> None:
 
 def marks_imputations(name: object, values: Any) -> bool:
     """Know a column that numbers stacked copies by its name, and if that is vague by sizes."""
-    if fold(name) not in _IMPUTATIONS + _PERHAPS_IMPUTATIONS:
+    if not _names_imputations(name):
         return False
     sizes = pd.Series(list(values)).value_counts()
-    return len(sizes) > 1 and (fold(name) in _IMPUTATIONS or sizes.min() == sizes.max() > 1)
+    if _IMPUTATIONS.fullmatch(fold(name)):
+        return len(sizes) > 1
+    copies = sizes.drop(0, errors="ignore")  # The original may have more rows, as in Stata.
+    is_even = len(copies) > 1 and copies.min() >= max(_LEAST_SHARE * copies.max(), 2)
+    return bool(is_even or (len(sizes) > 1 and sizes.min() == sizes.max() > 1))
 
 
 def one_imputation(grid: Grid, number: int | None) -> Grid:
     """Keep the rows of one imputation. Stacked copies would count as so many more cases."""
-    for j, name in enumerate(grid.names):
-        if fold(name) not in _IMPUTATIONS + _PERHAPS_IMPUTATIONS:
-            continue
-        numbers = _numbers(grid, j)
+    named = [j for j, name in enumerate(grid.names) if _names_imputations(name)]
+    marking = [j for j in named if marks_imputations(grid.names[j], _numbers(grid, j))]
+    for j in marking if number is None else marking or named:
+        name, numbers = grid.names[j], _numbers(grid, j)
         sizes = numbers.value_counts()
-        if number is None and marks_imputations(name, numbers):
+        if number is None:
             original = " Or pass --imputation 0, for the data before imputation." * (0 in sizes)
             grid.doubt(
                 "stacked_imputations",
@@ -75,12 +85,16 @@ def one_imputation(grid: Grid, number: int | None) -> Grid:
                 "In Python, analyse each read_table(..., imputation=m) and combine the results "
                 f"with ordinalstats.pool.{original} If every row is a case of its own",
             )
-        elif number is not None:
-            if sizes.get(number, 0) < sizes.max():
-                whole = sorted(map(int, sizes.index[sizes == sizes.max()]))
+        else:
+            whole = sizes[sizes >= _LEAST_SHARE * sizes.max()]
+            copies = sizes.drop(0, errors="ignore")
+            if copies.min() == copies.max() < sizes.get(0, 0):  # They hold the imputed rows alone.
+                whole = sizes.loc[[0]]
+            if number not in whole.index:
                 raise InputError(
-                    f"Imputation {number} is not whole in the file; {name!r} has {preview(whole)}. "
-                    "Choose among those, or save every imputation with all its rows."
+                    f"Imputation {number} is not whole in the file; {name!r} has "
+                    f"{preview(sorted(map(int, whole.index)))}. Choose among those, or save every "
+                    "imputation with all its rows."
                 )
             text = f"The rows in which {name!r} is {number} are read."
             if number:
@@ -88,7 +102,7 @@ def one_imputation(grid: Grid, number: int | None) -> Grid:
             grid.notes.append(Note("imputation", text))
             return replace(grid, rows=grid.rows[numbers == number])
     if number is not None:
-        raise InputError(f"--imputation needs a column named one of {preview(_IMPUTATIONS)}.")
+        raise InputError("--imputation needs a column that numbers the copies. Name it '.imp'.")
     return grid
 
 
@@ -103,10 +117,20 @@ def note_filter(grid: Grid) -> None:
 
 def bookkeeping_columns(grid: Grid) -> set[str]:
     """Name, in folded case, the columns that describe the design and are no markers."""
-    return {*map(fold, grid.design.values()), _FILTER, *_IMPUTATIONS, ".id", "_mi_id", "_mi_miss"}
+    copies = [
+        name
+        for j, name in enumerate(grid.names)
+        if _IMPUTATIONS.fullmatch(fold(name))
+        or (_names_imputations(name) and _numbers(grid, j).nunique() == 1)
+    ]
+    return {*map(fold, [*grid.design.values(), *copies]), _FILTER, ".id", "_mi_id", "_mi_miss"}
+
+
+def _names_imputations(name: object) -> bool:
+    return any(names.fullmatch(fold(name)) for names in (_IMPUTATIONS, _PERHAPS_IMPUTATIONS))
 
 
 def _numbers(grid: Grid, j: int) -> pd.Series:
     with suppress(InputError):
-        return pd.to_numeric(grid.values(j).astype(object), errors="coerce")
+        return pd.Series(as_floats(grid.values(j)), grid.rows)
     return pd.Series(dtype=float)

@@ -13,10 +13,12 @@ import pandas as pd
 from ordinalstats._inputs import MAX_CLASSES, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import ClassOrderError, InputError
+from ordinalstats.tables._cells import Cells
 from ordinalstats.tables._grid import fold
-from ordinalstats.tables._numbers import as_float, as_list_option
+from ordinalstats.tables._numbers import as_list_option
 from ordinalstats.tables._saved_design import bookkeeping_columns, require_design
-from ordinalstats.tables._stray_codes import Part
+from ordinalstats.tables._statistics import as_floats
+from ordinalstats.tables._stray_codes import WEIGHT_PARTS, Part, cases_by_row, skip_codes
 from ordinalstats.tables._table import Table
 
 _MOST_WIDE_CLASSES = 12
@@ -83,29 +85,33 @@ def wide_hint(table: Table, order: Sequence[str] | None, label: str | None) -> s
     )
 
 
-def read_design(table: Table, roles: Mapping[str, str]) -> dict[str, pd.Series]:
-    """Return clusters and strata as text, and weights as numbers, of which none may be a limit."""
-    require_design(table._grid, list(roles.values()))
-    return {
-        role: _levels(table, name, "design")
-        if role in ("cluster", "strata")
-        else table._numbers(table._names.find(name), allows_limits=False, part="design")
-        for role, name in roles.items()
+def read_design(table: Table, roles: Mapping[str, str]) -> tuple[dict[str, pd.Series], np.ndarray]:
+    """Return weights as numbers and clusters and strata as text; and which rows have weight.
+
+    The table then holds those rows alone, since the others may have skip codes and any text.
+    """
+    grid = table._grid
+    require_design(grid, list(roles.values()))
+    design = {
+        role: table._numbers(table._names.find(roles[role]), allows_limits=False, part=part)
+        for role, part in WEIGHT_PARTS.items()
+        if role in roles
     }
-
-
-def keep_weighted_rows(table: Table, design: Mapping[str, pd.Series]) -> None:
-    """Read no more from the rows of weight 0, which may hold skip codes and other text."""
-    grid, rows = table._grid, table._grid.rows
-    for role in design.keys() & {"counts", "sample_weight"}:
-        rows = rows[design[role].loc[rows] != 0]
-    if 0 < len(rows) < len(grid.rows):
-        finding = (
-            f"{len(grid.rows) - len(rows):,} row(s) have a weight of 0. Their classes and markers "
-            "are not read."
-        )
-        grid.notes.append(Note("rows_without_weight", finding))
-        table._grid = replace(grid, rows=rows)
+    cases = cases_by_row({role: x.to_numpy(float) for role, x in design.items()}, len(table))
+    for role in [role for role in roles if role not in design]:
+        cells = table._used(table._names.find(roles[role]), as_written=True)
+        if not cases.all() and not grid.accepts(cells.name):
+            skips = skip_codes(as_floats(cells.texts()), cases)
+            cells = replace(cells, missing=[*cells.missing, *map(str, skips)])
+        design[role] = _levels(cells, "design")
+    is_read = (cases != 0) | (not cases.any())
+    if not is_read.all():
+        finding = f"{(~is_read).sum():,} row(s) have a weight of 0."
+        text = f"{finding} Their classes and markers are not read."
+        grid.notes.append(Note("rows_without_weight", text))
+    counts = cases[is_read] if "counts" in roles else None
+    table._grid = replace(grid, rows=grid.rows[is_read], cases=counts)
+    return {role: design[role] for role in roles}, is_read
 
 
 def read_covariate(table: Table, name: str) -> pd.Series:
@@ -117,20 +123,19 @@ def read_covariate(table: Table, name: str) -> pd.Series:
 
 def read_groups(table: Table, name: str) -> pd.Series:
     """Return a column of levels, by their labels if its codes have some."""
-    if table._is_categorical(table._names.find(name)):
+    position = table._names.find(name)
+    if table._is_categorical(position):
         with suppress(ClassOrderError):
-            return table._classes(table._names.find(name), None, is_marker=True)
-    return _levels(table, name, "measurement")
+            return table._classes(position, None, is_marker=True)
+    return _levels(table._used(position, as_written=True), "measurement")
 
 
-def _levels(table: Table, name: str, part: Part) -> pd.Series:
+def _levels(cells: Cells, part: Part) -> pd.Series:
     """Return text that sorts rows into groups, none of which is a code or another's spelling."""
-    cells = table._used(table._names.find(name), as_written=True)
     texts = cells.texts()
-    codes, distinct = texts.factorize()
-    cells.require_no_stray_codes(np.array([*map(as_float, distinct), None], float)[codes], part)
+    cells.require_no_stray_codes(as_floats(texts), part)
     first: dict[str, str] = {}
-    for text in distinct:
+    for text in texts.dropna().unique():
         if (twin := first.setdefault(text.casefold(), text)) != text:
             advice = "If they are one, write them alike. If they differ"
             cells.doubt("near_twins", f"has both {twin!r} and {text!r}.", advice)

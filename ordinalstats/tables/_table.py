@@ -255,12 +255,12 @@ class Table(Printable):
         cells = self._used(position, as_written=not is_plain)
         if is_plain and not (cells.missing or cells.stored.labels or cells.stored.missing):
             numbers = cells.stored.values.astype(float).rename(cells.name)
+            cells.require_no_stray_codes(numbers.to_numpy(), part)
         else:
-            numbers = as_numbers(cells, allows_limits=allows_limits)
+            numbers = as_numbers(cells, part, allows_limits=allows_limits)
         cells.require_known_order()
-        cells.require_no_stray_codes(floats := numbers.to_numpy(float), part)
-        if len(floats) and part != "design":
-            require_no_total(cells, floats, numbers.index[-1])
+        if len(numbers) and part == "measurement":
+            require_no_total(cells, numbers.to_numpy(float), numbers.index[-1])
         return numbers
 
     def _classes(self, position: int, order: Sequence[Hashable] | None, *, is_marker: bool) -> Any:
@@ -294,10 +294,9 @@ class Table(Printable):
         return values.dtype.kind in "biuf" and not values.astype(float).abs().max() >= 2**53
 
     def _stored(self, position: int, *, as_written: bool = False) -> StoredColumn:
-        stored, rows = self._grid.column(position), self._grid.rows
+        stored = self._grid.column(position)
         values = stored.as_written() if as_written and stored.as_written else stored.values
-        values = values if len(values) == len(rows) else values.loc[rows]
-        return replace(stored, values=values, as_written=None)
+        return replace(stored, values=self._grid.counted(values), as_written=None)
 
     def _used(self, position: int, *, as_written: bool) -> Cells:
         cells = self._cells(position, as_written=as_written)

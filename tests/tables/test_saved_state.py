@@ -114,7 +114,13 @@ def test_a_filter_left_behind(study, vus):
     assert "leaves out 1 row" in found.said
 
 
-@pytest.mark.parametrize("name", ["Imputation_", ".imp", "_mi_m", "imp"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *["Imputation_", "X_Imputation_", "_IMPUTAT", ".imp", "_mi_m", "X_mi_m", "mi_m", "imp"],
+        *["Imputation Number", "imp_num", "imputation_id", "implicate"],
+    ],
+)
 def test_stacked_imputations(study, vus, name):
     pd.concat(study.assign(**{name: m}) for m in range(3)).to_csv(FILE, index=False)
     assert (vus().markers, "--imputation 0" in vus().said) == ({}, True)
@@ -123,6 +129,49 @@ def test_stacked_imputations(study, vus, name):
     assert read_table(FILE, imputation=2).numbers("m").index[0] == 26
     with pytest.raises(InputError, match="stacked imputations"):
         read_table(FILE)
+
+
+@pytest.mark.parametrize("name", ["imp", ".imp"])
+def test_copies_may_differ_a_little_in_size(study, vus, name):
+    copies = [study[first:].assign(**{name: m}) for m, first in enumerate([0, 1, 1, 2], start=1)]
+    pd.concat(copies).to_csv(FILE, index=False)
+    assert "marks 4 stacked imputations" in vus().said
+    found = vus("--imputation", "2", columns=["--label", "stage"])
+    assert {name: marker["n"] for name, marker in found.markers.items()} == {"m": 11}
+
+
+def test_copies_of_the_imputed_rows_alone_are_not_whole(study, vus):
+    copies = [study[min(m, 1) :].assign(_mi_m=m) for m in range(3)]
+    pd.concat(copies).to_csv(FILE, index=False)
+    assert "Imputation 1 is not whole" in vus("--imputation", "1").said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (rb"<fill><patternFill ?/></fill>", b"<fill/>"),
+        (rb'family val="2"', b'family val="34"'),
+        (rb'color theme="1"', b'color rgb="000"'),
+        (rb'<c r="B3"', b'<c r="B3" s="7"'),
+        (rb"<sheetPr>", b'<sheetPr synchVertical="1">'),
+        (rb"<workbookView ", b'<workbookView WindowWidth="100" '),
+        (rb"<v>12345</v>", b"<v>NaN</v>"),
+    ],
+)
+def test_a_flaw_beside_the_data_does_no_harm(sheet, vus, old, new):
+    sheet["C1"], sheet["C2"] = "unused", 12345
+    sheet.parent.save("sound")
+    with zipfile.ZipFile("sound") as sound, zipfile.ZipFile(FILE, "w") as flawed:
+        assert any(re.search(old, sound.read(part)) for part in sound.namelist())
+        for part in sound.namelist():
+            flawed.writestr(part, re.sub(old, new, sound.read(part)))
+    assert vus().is_right
+
+
+def test_a_number_too_large_for_its_date_format_is_kept(sheet):
+    sheet["B3"], sheet["B3"].number_format = 12345678, "yyyy-mm-dd"
+    sheet.parent.save(FILE)
+    assert read_table(FILE).numbers("m")[3] == 12345678
 
 
 def test_imputations_that_are_none_or_not_whole(study, vus):
