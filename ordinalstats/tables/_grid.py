@@ -59,7 +59,9 @@ class Grid:
 
     def counted(self, values: pd.Series) -> pd.Series:
         """Keep the rows that count. In a stacked table several have one number."""
-        return values if len(values) == len(self.rows) else values[values.index.isin(self.rows)]
+        if len(values) == len(self.rows):
+            return values
+        return values.loc[self.rows if values.index.is_unique else values.index.isin(self.rows)]
 
     def is_complete(self, row: int) -> bool:
         """Tell whether a row has what a case needs."""
