@@ -30,7 +30,7 @@ def test_the_check_is_the_score_test_of_statsmodels():
     marker = (marker + 0.012 * marker**2).round(1)
     ranks = stats.rankdata(marker) / len(marker)
     plain = sm.GLM(~np.isnan(seen), sm.add_constant(marker), sm.families.Binomial()).fit()
-    expected = plain.score_test(exog_extra=np.c_[ranks, ranks**2]).pvalue.item()
+    expected = plain.score_test(exog_extra=np.c_[ranks, ranks**2])[1].item()  # The p-value.
     found = verification.fit(seen, marker, method="weighting").model_checks
     assert expected - 1e-6 <= found.verification["score"] < 1.1 * expected
 
