@@ -1,6 +1,7 @@
 """Plain-text layout of results."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from math import floor, inf, log10
 
 SIGNIFICANCE_LEVEL = 0.05
@@ -63,6 +64,11 @@ def class_names(order: Iterable[Hashable]) -> list[str]:
     labels = list(order)
     look_alike = len({str(label).strip() for label in labels}) < len(set(labels))
     return list(map(repr if look_alike else str, labels))
+
+
+def threshold_names(order: Iterable[Hashable]) -> list[str]:
+    """Name a regression's thresholds by the classes on either side, as "mild|severe"."""
+    return [f"{a}|{b}" for a, b in pairwise(class_names(order))]
 
 
 def chain(order: Iterable[Hashable]) -> str:

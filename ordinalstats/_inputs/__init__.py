@@ -4,6 +4,7 @@ from ordinalstats._inputs.column import (
     Column,
     as_column,
     column_names,
+    declares_levels,
     named_columns,
     require_aligned,
 )
@@ -93,6 +94,7 @@ __all__ = [
     "class_positions",
     "column_names",
     "complete_rows",
+    "declares_levels",
     "encode_labels",
     "encode_scores",
     "factorize",

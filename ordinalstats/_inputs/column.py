@@ -71,6 +71,11 @@ def as_column(data: Any, name: str) -> Column:
     return Column(name, values, missing)
 
 
+def declares_levels(column: Column, dtype: Any) -> bool:
+    """Tell whether the user gave the categories, whose order then counts. Plain text has none."""
+    return column.ordered or str(dtype) == "category"
+
+
 def require_aligned(columns: Sequence[Column]) -> None:
     """Refuse columns whose rows may not belong to the same cases."""
     first = columns[0]

@@ -17,8 +17,6 @@ from ordinalstats.report._api import (
     Choices,
     StudyData,
     as_csv,
-    as_json,
-    document,
     require_writable,
     summarise,
     write_files,
@@ -52,11 +50,7 @@ def vus(csv_path: Path | None, wants_json: bool, **given: Any) -> None:
     )
     if csv_path:
         write_files({csv_path: as_csv([s.flat_record for s in summaries])}, source)
-    if wants_json and data.left_out:
-        click.echo(as_json(document(summaries) | {"left_out": data.left_out}))
-        print_notes(f"{marker.name}: {note}" for marker in summaries for note in marker.notes)
-    else:
-        print_summaries(summaries, wants_json)
+    print_summaries(summaries, wants_json, data.left_out)
     print_notes(data.left_out_notes)
 
 

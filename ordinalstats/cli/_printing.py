@@ -9,9 +9,12 @@ from ordinalstats import _display
 from ordinalstats.report._api import MarkerSummary, as_json, document
 
 
-def print_summaries(markers: Sequence[MarkerSummary], wants_json: bool) -> None:
+def print_summaries(
+    markers: Sequence[MarkerSummary], wants_json: bool, left_out: Mapping[str, str] | None = None
+) -> None:
     """Print results to standard output, and their notes to standard error."""
-    click.echo(as_json(document(markers)) if wants_json else _as_table(markers))
+    further = {"left_out": left_out} if left_out else {}
+    click.echo(as_json(document(markers) | further) if wants_json else _as_table(markers))
     print_notes(f"{m.name}: {note}" for m in markers for note in m.notes)
 
 

@@ -194,6 +194,6 @@ class ClassTerms:
                         f"{cause or f'the term(s) {preview(unknown)}'}. Merge rare levels, "
                         "or leave their rows out; ordinalstats.subgroups does so for you."
                     )
-                parts.append(np.vstack([np.ones(len(x)), basis.to_coef.T @ (x - basis.center).T]))
+                parts.append(basis.with_intercept(x))
             by_class.append(Pair(*parts))
         return by_class

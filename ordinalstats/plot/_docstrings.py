@@ -13,8 +13,7 @@ shared_docs = common.extended(
         """,
     font_warning="""
         FontWarning
-            If a name has characters for which no font is found, or that this version of matplotlib
-            cannot join.
+            If a name has characters for which no font is found.
         """,
     three_class_roc="""
         roc : ROCSurface

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -40,7 +39,7 @@ class Parameters:
     def of(cls, fit: LinkFit, terms: Mapping[Part, Terms]) -> Self:
         """Name and order them, leaving out those of columns that were left out."""
         cuts, slopes, scales = fit.predictors.split(np.arange(len(fit.parameters)))
-        thresholds = [f"{a}|{b}" for a, b in pairwise(_display.class_names(fit.cases.order))]
+        thresholds = _display.threshold_names(fit.cases.order)
         own = {part: [(c.name, c.in_words) for c in terms[part].columns] for part in terms}
         by_kind: dict[str, tuple[Indices, Sequence[Sequence[str]]]] = {
             "location": (slopes, own["location"]),

@@ -51,7 +51,7 @@ class Terms:
                 f"The verified cases say nothing of {cause}, so the class model cannot predict the "
                 "others. Merge rare levels, or leave those cases out of the study."
             )
-        return np.vstack([np.ones(len(weights)), basis.to_coef.T @ (matrix - basis.center).T])
+        return basis.with_intercept(matrix)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -18,6 +18,7 @@ from ordinalstats._inputs import (
     as_column,
     as_row_weights,
     check_proportion,
+    declares_levels,
     encode_scores,
     factorize,
     preview,
@@ -149,7 +150,7 @@ def subgroups(
     )
     keys, scale = encode_scores(scores.select(keep), direction)
     inside = as_row_weights([labels], counts, sample_weight).is_positive
-    is_declared = labels.ordered or str(getattr(by, "dtype", "")) == "category"
+    is_declared = declares_levels(labels, getattr(by, "dtype", None))
     rows = _rows_by_group(labels.select(inside), keep[inside], is_declared)
     samples = {name: Sample(cases.take(own), keys[own], scale) for name, own in rows.items()}
     left_out = {name: why for name, each in samples.items() if (why := _obstacle(each.cases))}

@@ -28,6 +28,10 @@ class Basis:
         """Mark the columns that have a coefficient."""
         return ~self.constant & ~np.isin(np.arange(len(self.constant)), list(self.collinear))
 
+    def with_intercept(self, features: Floats) -> Floats:
+        """Return rows in these coordinates, in shape (q, n) with the intercept first."""
+        return np.vstack([np.ones(len(features)), self.to_coef.T @ (features - self.center).T])
+
     def is_unlike(self, features: Floats) -> Mask:
         """Mark where new rows break the relation for which a column was left out."""
         centred = features - self.center

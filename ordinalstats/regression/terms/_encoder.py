@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -160,11 +159,8 @@ class Encoder:
             computed = [k for k in (j, *earlier) if not columns[k][1].is_plain]
             suspects[j] = computed, _FAR if basis.remainders[j] > 1e3 * noise[j] else _VERY_FAR
         for j, (involved, limit) in sorted(suspects.items()):
-            if far := {
-                x: 0
-                for k in involved
-                for x in self._far_from_zero(columns[k][0], columns[k][1], limit)
-            }:
+            found = (x for k in involved for x in self._far_from_zero(*columns[k], limit=limit))
+            if far := dict.fromkeys(found):
                 raise InputError(
                     f"The term {columns[j][1].name} cannot be told from the others, as the values "
                     f"of {preview(far)} differ too little for their distance from 0. Subtract a "
@@ -172,7 +168,7 @@ class Encoder:
                     "leave the term out if the others do determine it."
                 )
 
-    def _far_from_zero(self, terms: Terms, column: ModelColumn, limit: float) -> Iterator[str]:
+    def _far_from_zero(self, terms: Terms, column: ModelColumn, *, limit: float) -> Iterator[str]:
         """Yield the variables of a column that enter it far from 0."""
         for learnt in (terms.factors[factor] for factor in column.term):
             names = learnt.factor.columns
@@ -208,7 +204,7 @@ def _is_far(values: Floats, limit: float) -> bool:
 
 def _labels(factors: Sequence[Factor], order: Sequence[Hashable]) -> dict[Factor, str]:
     """Name the factors, with backticks around a column that would read as another parameter."""
-    taken = {f"{a}|{b}" for a, b in pairwise(_display.class_names(order))}
+    taken = set(_display.threshold_names(order))
     taken |= {factor.text for factor in factors if not factor.is_column}
     stems = [*taken, "scale", "nominal", "sd", *(factor.text for factor in factors)]
     starts = tuple(stem + sign for stem in stems for sign in ":[")

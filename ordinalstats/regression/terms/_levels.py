@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordinalstats._inputs import Column, factorize, preview
+from ordinalstats._inputs import Column, declares_levels, factorize, preview
 from ordinalstats._typing import Indices
 from ordinalstats.errors import InputError
 
@@ -36,7 +36,7 @@ def find_levels(column: Column, dtype: Any, *, is_factor: bool = False) -> Level
 
     Numbers have no levels, unless they are said to be a factor.
     """
-    is_declared, has_text = column.ordered or str(dtype) == "category", _has_text(column)
+    is_declared, has_text = declares_levels(column, dtype), _has_text(column)
     if not (is_declared or has_text or is_factor):
         return None
     found = set(factorize(column)[0])

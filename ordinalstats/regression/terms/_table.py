@@ -12,6 +12,7 @@ from ordinalstats._inputs import (
     as_column,
     as_floats,
     complete_rows,
+    declares_levels,
     factorize,
     named_columns,
     preview,
@@ -54,7 +55,7 @@ class Table:
 
     def typed(self, column: Column) -> pd.Series:
         """Return a complete column as flags, numbers, dates, text or categories, as it came."""
-        if column.ordered or str(getattr(self[column.name], "dtype", "")) == "category":
+        if declares_levels(column, getattr(self[column.name], "dtype", None)):
             categories = pd.Index(column.categories, tupleize_cols=False)
             return pd.Series(pd.Categorical.from_codes(column.values, categories, column.ordered))
         return self._plain(column)
