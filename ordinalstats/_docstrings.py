@@ -91,6 +91,11 @@ _PARAMETERS = {
         confidence_level : float, default 0.95
             The confidence level, strictly between 0 and 1.
         """,
+    "intervals": """
+        intervals : {"auto", "standard"}, default "auto"
+            Whether to give this package's intervals and tests, or the published ones that
+            :doc:`/studies/standard-methods` lists.
+        """,
     "alternative": """
         alternative : {"two-sided", "greater", "less"}, default "two-sided"
             The alternative hypothesis. "greater" seeks evidence that the true value is above the

@@ -38,7 +38,7 @@ def intervals(result, sizes, rng):
     """Return each method's limits; the bootstrap ones if given a generator."""
     fit, estimate, margin = result._fit, result.estimate, Z * result.standard_error
     squares = np.array(
-        [w @ d**2 for w, d in zip(fit.marker.table.weights, fit.influence, strict=True)]
+        [w @ d**2 for w, d in zip(fit.source.table.weights, fit.influence, strict=True)]
     )
     found = {
         "logit-t": logit_t(estimate, squares, sizes, False),

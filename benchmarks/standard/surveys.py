@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import linalg, stats
 
 import ordinalstats as ost
-from benchmarks._questions import Interval, Setting
+from benchmarks._questions import Interval, Setting, Test
 from benchmarks.standard._tables import interval, test
 
 SHARES = np.array([np.roll([0.55, 0.3, 0.15], h) for h in range(3)])
@@ -153,6 +153,18 @@ def models(survey, rng):
     yield interval("Corrected VUS", true["VUS"], ost.verification.fit(verified, x, **design))
 
 
+def of_clusters(survey, rng):
+    """Test a predictor without effect, which belongs to the clusters and is skewed."""
+    y, noise, design = survey.draw(rng)
+    factors = design["sample_weight"].replicates / design["sample_weight"].weights[:, None]
+    cluster = np.unique(factors, axis=0, return_inverse=True)[1]
+    data = {"y": np.digitize(noise[0], [-0.4, 0.4]), "z": rng.lognormal(size=len(y))[cluster]}
+    parameters = ost.regression.fit("y ~ z", data, **design)._parameters
+    at = parameters.names.get_loc("z")
+    own, other = (x.pvalues[at] for x in (parameters.inference, parameters.standard))
+    yield Test("Coefficient", True, own, other)
+
+
 def runs_of(questions, surveys, n_runs=1000):
     return [Setting(str(survey), partial(questions, survey), n_runs) for survey in surveys]
 
@@ -189,6 +201,10 @@ TABLES = {
     "surveys-models": runs_of(
         models,
         [Survey(1, 15, 25, 1, replicates="jackknife"), replace(UNEVEN, replicates="bootstrap")],
+    ),
+    "surveys-terms": runs_of(
+        of_clusters,
+        [Survey(1, 20, 20, 1, replicates="jackknife"), replace(UNEVEN, replicates="bootstrap")],
     ),
     "surveys-others": runs_of(
         others,

@@ -475,9 +475,7 @@ class VUSEstimate(Estimate):
         groups : array_like of shape (n,), or str
             The group of each row that the analysis was given, or the name of a column that its
             ``data`` has now. There may be at most 100 groups.
-        %(nan_policy, confidence_level)s
-        intervals : {"auto", "standard"}, default "auto"
-            "standard" gives the published intervals and tests, as in `ordinalstats.subgroups`.
+        %(nan_policy, confidence_level, intervals)s
 
         Returns
         -------

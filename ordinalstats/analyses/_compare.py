@@ -110,7 +110,7 @@ def compare(
     ------
     %(sample_errors)s
     DegenerateDataError
-        If a class or a stratum has only one case or cluster.
+        If a class has only one case or cluster.
     InputError
         If there are fewer than two markers, if the floors or the number of classes do not suit
         ``measure``, or if an argument has the wrong type, length or range.

@@ -64,8 +64,6 @@ def vus(
     Raises
     ------
     %(sample_errors)s
-    DegenerateDataError
-        If a stratum has only one cluster or case.
     InputError
         If ``variance`` is "unbiased" with weights, clusters, strata or more than 20 classes, or if
         an argument has the wrong type, length or range.

@@ -1,7 +1,7 @@
 """Comparing markers on the same cases, taken to be jointly normal within each class."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, get_args
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
@@ -44,7 +44,7 @@ def compare(
     ddof: int = 1,
     box_cox: Any = False,
     shift: float | Mapping[Any, float] = 0.0,
-    method: Method = "auto",
+    method: Literal["auto", "standard", "wald"] = "auto",
     alternative: Alternative = "two-sided",
     adjust: str = "holm",
     confidence_level: float = 0.95,
@@ -57,9 +57,10 @@ def compare(
     ----------
     %(y_true, paired_markers, data, order, paired_options)s
     %(counts, sample_weight, cluster, strata, ddof, paired_box_cox)s
-    method : {"auto", "wald"}, default "auto"
-        "wald" uses the normal and chi-squared distributions. "auto" combines the markers' own
-        default intervals, which keeps the coverage in small samples and near a VUS of 1.
+    method : {"auto", "standard", "wald"}, default "auto"
+        "auto" combines the markers' own default intervals, which keeps the coverage in small
+        samples and near a VUS of 1. "wald" uses the normal and chi-squared distributions.
+        "standard" is "wald", or with weights, clusters or strata the design-based t test.
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         The alternative for each pair. "greater" seeks evidence that the marker listed first is the
         better.
@@ -126,7 +127,7 @@ def compare(
        difference   low  high  pvalue
     0        0.32  0.06   0.6    0.01
     """
-    check_choice("method", method, get_args(Method))
+    check_choice("method", method, ("auto", "standard", "wald"))
     check_options(alternative, adjust, confidence_level)
     samples = as_marker_samples(
         y_true,
@@ -142,7 +143,7 @@ def compare(
     return compare_sources(
         _fit_all(samples, ddof, box_cox, shift),
         Volume(),
-        "auto" if method == "auto" else "normal",
+        "normal" if method == "wald" else method,
         has_known_variances=method == "wald",
         measure="VUS",
         method=f"paired, normal model, {method}",

@@ -1,7 +1,7 @@
 """Comparing markers on the same cases, of which some are unverified."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from numpy.typing import ArrayLike
 
@@ -10,6 +10,7 @@ from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
     Directions,
     as_column,
+    check_choice,
     marker_directions,
     named_columns,
     preview,
@@ -20,6 +21,7 @@ from ordinalstats._typing import Alternative, NanPolicy, Order
 from ordinalstats.analyses._api import compare_sources
 from ordinalstats.combining._api import Comparison, check_options
 from ordinalstats.errors import InputError
+from ordinalstats.estimates._api import Intervals
 from ordinalstats.questions._api import Volume
 from ordinalstats.roc._api import ScoreTable
 from ordinalstats.sources.corrected._api import CorrectedSource, Correction, Method, read_study
@@ -50,6 +52,7 @@ def compare(
     alternative: Alternative = "two-sided",
     adjust: str = "holm",
     confidence_level: float = 0.95,
+    intervals: Intervals = "auto",
 ) -> Comparison:
     r"""Compare the VUS of markers measured on the same cases, corrected for verification bias.
 
@@ -71,7 +74,7 @@ def compare(
         the larger VUS.
     adjust : {"holm", "bonferroni", "fdr_bh", "fdr_by", "none"}, default "holm"
         How to adjust the pairs' p-values for multiplicity.
-    %(confidence_level)s
+    %(confidence_level, intervals)s
 
     Returns
     -------
@@ -127,6 +130,7 @@ def compare(
       first second  difference   low  high
     0  good   poor        0.43  0.31   0.5
     """
+    check_choice("intervals", intervals, get_args(Intervals))
     check_options(alternative, adjust, confidence_level)
     columns = named_columns(scores, "scores")
     if len(set(map(str, columns))) < max(len(columns), 2):
@@ -155,9 +159,10 @@ def compare(
     return compare_sources(
         {name: CorrectedSource.of(correction, name) for name in study.samples},
         Volume(),
-        "auto",
+        intervals,
         Note("complete_case", f"The verified cases alone give {', '.join(naive)}."),
-        method=f"paired, {method}, {correction.n_unverified} unverified",
+        method=f"paired, {method}, {correction.n_unverified} unverified"
+        + ", standard" * (intervals == "standard"),
         alternative=alternative,
         adjust=adjust,
         confidence_level=confidence_level,

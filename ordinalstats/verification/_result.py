@@ -3,19 +3,19 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
 from ordinalstats._analysis import records_analysis
-from ordinalstats._inputs import as_finite, preview
+from ordinalstats._inputs import as_finite, check_choice, preview
 from ordinalstats._notes import announce, records
 from ordinalstats._typing import Floats
 from ordinalstats.analyses._api import VUSEstimate, answer, estimate_vus
 from ordinalstats.errors import InputError
-from ordinalstats.estimates._api import estimate_frame
+from ordinalstats.estimates._api import Intervals, estimate_frame
 from ordinalstats.questions._api import Volume
 from ordinalstats.sources.corrected._api import CorrectedSource, Correction
 from ordinalstats.verification._docstrings import shared_docs
@@ -169,6 +169,7 @@ class VerificationFit(VUSEstimate):
         odds_ratios: Sequence[float] = (0.25, 0.5, 1, 2, 4),
         *,
         confidence_level: float = 0.95,
+        intervals: Intervals = "auto",
     ) -> pd.DataFrame:
         """Show how the VUS would move if verification depended on the class itself.
 
@@ -178,7 +179,7 @@ class VerificationFit(VUSEstimate):
             The odds ratios of verification to suppose, for each class against the one below it,
             among cases alike in every term. At 1 the class is missing at random.
             `verification.VerificationFit.assuming` gives the formula.
-        %(confidence_level)s
+        %(confidence_level, intervals)s
 
         Returns
         -------
@@ -203,9 +204,11 @@ class VerificationFit(VUSEstimate):
         1.0            0.782           0.073  0.542  0.926
         2.0            0.825           0.057  0.636  0.935
         """
+        check_choice("intervals", intervals, get_args(Intervals))
         ratios = as_finite("odds_ratios", odds_ratios).reshape(-1)
         fits = [self.assuming(ratio)._fit for ratio in ratios]
-        return estimate_frame(fits, pd.Index(ratios, name="odds_ratio"), confidence_level)
+        index = pd.Index(ratios, name="odds_ratio")
+        return estimate_frame(fits, index, confidence_level, intervals)
 
     @property
     def _corrected(self) -> CorrectedSource:

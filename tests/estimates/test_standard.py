@@ -86,3 +86,22 @@ def test_a_class_counts_as_kish_says_unless_the_weights_follow_the_score():
     assert ost.vus(y, x, sample_weight=by_class).confidence_interval().low == approx(plain)
     # The higher class shows no heavy case, but would have one if it scored low.
     assert ost.vus(y, x, sample_weight=by_score).confidence_interval().low < plain - 0.1
+
+
+@pytest.mark.parametrize(("design", "degrees"), DESIGNS)
+def test_models_and_corrections_compare_by_the_design_based_t(design, degrees):
+    markers, seen = {"a": A, "b": B}, np.where(np.arange(240) % 7 < 2, np.nan, Y)
+    for found in (
+        ost.trinormal.compare(Y, markers, method="standard", **design),
+        ost.verification.compare(seen, markers, intervals="standard", **design),
+    ):
+        pair = found.pairs.iloc[0]
+        law = stats.t(degrees, pair.difference, pair.standard_error)
+        assert (pair.low, pair.high) == approx(law.interval(0.95))
+
+
+def test_a_sensitivity_analysis_has_standard_intervals():
+    fit = ost.verification.fit(np.where(np.arange(240) % 7 < 2, np.nan, Y), A)
+    row = fit.sensitivity_analysis([2], intervals="standard").iloc[0]
+    margin = stats.norm.ppf(0.975) * row.standard_error / row.estimate / (1 - row.estimate)
+    assert row.low == approx(special.expit(special.logit(row.estimate) - margin))

@@ -29,7 +29,7 @@ class LimitCurve:
         self.minimum, self.maximum = limits.minimum, limits.maximum
         quantiles, (low, high) = (
             student_quantile(_Z, limits.degrees_of_freedom),
-            limits.without_bias(_Z),
+            limits.for_combining(_Z),
         )
         self._deviates = np.r_[-quantiles[::-1], quantiles]
         self.values = np.r_[np.minimum.accumulate(low)[::-1], np.maximum.accumulate(high)]

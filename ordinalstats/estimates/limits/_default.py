@@ -132,8 +132,8 @@ class DefaultLimits(ABC):
         """Return by how many standard errors the upper limit is raised, for a downward bias."""
         return 0.0
 
-    def without_bias(self, z: Any) -> Limits:
-        """Return the limits that a difference is built from, which allow for no bias."""
+    def for_combining(self, z: Any) -> Limits:
+        """Return the limits from which those of a difference or of a ratio are made."""
         return self(z)
 
     def unseen_margins(self, z: Any) -> Limits:
@@ -185,7 +185,7 @@ class ProportionLimits(DefaultLimits):
         """Return the outermost of the limits that each guard against one way to be wrong."""
         return self._limits(z, self.bias)
 
-    def without_bias(self, z: Any) -> Limits:
+    def for_combining(self, z: Any) -> Limits:
         """Return the limits that would hold if the log-odds had no bias."""
         return self._limits(z, 0.0)
 

@@ -92,7 +92,8 @@ class RatioLimits(DefaultLimits):
     def __call__(self, z: Any) -> Limits:
         """Return the limits. The upper one is 1 over the lower limit of the inverse."""
         a, b = self.numerator.estimate, self.denominator.estimate
-        (a_low, a_high), (b_low, b_high) = self.numerator(z), self.denominator(z)
+        a_low, a_high = self.numerator.for_combining(z)
+        b_low, b_high = self.denominator.for_combining(z)
         with np.errstate(divide="ignore", over="ignore"):
             return self._lower(a, a_low, b, b_high), 1 / self._lower(b, b_low, a, a_high)
 

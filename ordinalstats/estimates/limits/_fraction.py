@@ -1,6 +1,6 @@
 """Limits for a share of cases, such as those of one class that thresholds call as that class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -60,9 +60,6 @@ class FractionLimits(DefaultLimits):
     fraction: ClassFraction
     estimate: float
     maximum: float = 1.0
-    continuity: float = (
-        0.5  # The cases by which a count is moved outwards; Jeffreys' limits have 0.
-    )
 
     @property
     def degrees_of_freedom(self) -> float:
@@ -70,23 +67,16 @@ class FractionLimits(DefaultLimits):
         return self.fraction.uncertainty.degrees_of_freedom
 
     def __call__(self, z: Any) -> Limits:
-        """Return the limits. The upper one is 1 less the lower limit of the rest."""
-        given = (
-            self.fraction.size(z),
-            special.ndtr(-z),
-            self.fraction.unseen_share(z),
-            self.continuity,
-        )
-        return _lower(self.estimate, *given), 1 - _lower(1 - self.estimate, *given)
+        """Return the limits, which move a count half a case further out than Jeffreys' do."""
+        return self._limits(z, continuity=0.5)
 
-    @property
-    def for_combining(self) -> "FractionLimits":
+    def for_combining(self, z: Any) -> Limits:
         """Halve the allowance for being discrete, as a ratio or a difference is much less so."""
-        return replace(self, continuity=0.25)
+        return self._limits(z, continuity=0.25)
 
-    def without_bias(self, z: Any) -> Limits:
-        """Return the limits from which those of a difference are made."""
-        return self.for_combining(z)
+    def _limits(self, z: Any, continuity: float) -> Limits:
+        given = self.fraction.size(z), special.ndtr(-z), self.fraction.unseen_share(z), continuity
+        return _lower(self.estimate, *given), 1 - _lower(1 - self.estimate, *given)
 
     def unseen_margins(self, z: Any) -> Limits:
         """Return the change if the unseen share were all misses, or all hits."""

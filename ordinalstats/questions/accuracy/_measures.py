@@ -13,7 +13,6 @@ import numpy as np
 from ordinalstats._typing import Floats, Mask
 from ordinalstats.estimates._api import (
     DefaultLimits,
-    FractionLimits,
     MappedLimits,
     RatioLimits,
     WholeRange,
@@ -94,7 +93,7 @@ def _likelihood_ratio(calls: Calls, hits: Mask, true: Mask) -> Row:
         correlation = trust * float(np.clip(together.standard_error**2 / 2 - 1, -1, 1))
     scale = 1 / bottom.value if bottom.value else 0.0
     return _estimate(
-        RatioLimits(_for_ratio(top.default_limits), _for_ratio(bottom.default_limits), correlation),
+        RatioLimits(top.default_limits, bottom.default_limits, correlation),
         chance=1.0,
         is_ratio=True,
         has_empty_cell=not all(calls.observed[hits & side].any() for side in (true, ~true)),
@@ -102,10 +101,6 @@ def _likelihood_ratio(calls: Calls, hits: Mask, true: Mask) -> Row:
         influence=[(a - b * (top.value * scale)) * scale for a, b in pairs],
         obstacle=top.obstacle or bottom.obstacle,
     )
-
-
-def _for_ratio(limits: DefaultLimits) -> DefaultLimits:
-    return limits.for_combining if isinstance(limits, FractionLimits) else limits
 
 
 def _predictive_value(ratio: Row, prior_odds: float) -> Row:

@@ -8,6 +8,7 @@ from scipy.linalg import block_diag
 
 from ordinalstats._inputs import Cases, preview
 from ordinalstats._typing import Array, Floats, Mask
+from ordinalstats.design._api import cohort_design
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.regression.engine._basis import Basis, whiten
 from ordinalstats.regression.engine._likelihood import LinkLikelihood, Maximum
@@ -48,6 +49,11 @@ class LinkFit:
     def is_sampled(self) -> bool:
         """Tell whether sampling weights, clusters or strata make the likelihood a working one."""
         return not self.cases.is_simple
+
+    @property
+    def design_degrees(self) -> float:
+        """Return the standard method's degrees of freedom, which are infinite for plain cases."""
+        return cohort_design(self.cases).design_degrees
 
     @cached_property
     def parameters(self) -> Floats:

@@ -58,8 +58,7 @@ def textbook_errors(fit: LinkFit, unknown: Floats) -> Errors:
     root = fit.maximum.inverse_root
     if isinstance(fit, MixedFit):
         root = np.vstack([root, fit.deviation_root])
-    degrees = cohort_design(fit.cases).design_degrees if fit.is_sampled else np.inf
-    return Errors(root @ root_of(_inner_covariance(fit)), unknown, degrees=degrees)
+    return Errors(root @ root_of(_inner_covariance(fit)), unknown, degrees=fit.design_degrees)
 
 
 def root_of(covariance: Floats) -> Floats:

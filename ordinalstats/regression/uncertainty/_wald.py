@@ -8,7 +8,6 @@ from scipy.special import stdtr
 
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Indices, Mask
-from ordinalstats.design._api import cohort_design
 from ordinalstats.estimates._api import critical_value, student_quantile
 from ordinalstats.regression.engine._fit import LinkFit
 from ordinalstats.regression.mixed._fit import MixedFit
@@ -142,7 +141,7 @@ def wald_inference(fit: LinkFit, covariance: Floats) -> tuple[WaldInference, Err
 
 def standard_inference(fit: LinkFit, default: WaldInference, covariance: Floats) -> WaldInference:
     """Return Wald's tests on the usual covariance, with the design-based t for a sandwich."""
-    degrees = cohort_design(fit.cases).design_degrees if fit.is_sampled else np.inf
+    degrees = fit.design_degrees
     how = "design-based t on units less strata" if fit.is_sampled else "Wald z"
     return WaldInference(
         estimates=default.estimates,

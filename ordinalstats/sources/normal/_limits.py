@@ -89,7 +89,7 @@ class ProbitLimits(DefaultLimits):
         """Return the limits whose tails are those of the normal quantile z."""
         return self._limits(z, self.bias)
 
-    def without_bias(self, z: Any) -> Limits:
+    def for_combining(self, z: Any) -> Limits:
         """Return the limits that would hold if the estimate had no bias."""
         return self._limits(z, 0.0)
 
