@@ -47,19 +47,22 @@ if _TYPE_CHECKING:
         cutpoints,
         mlr_test,
         operating_region,
+        reader_study,
         screen,
         subgroups,
         vus,
     )
     from ordinalstats.combining._api import (
         Comparison,
+        RandomEffects,
+        ReaderStudy,
         Subgroups,
         compare_independent,
         compare_paired,
     )
     from ordinalstats.combining.pooling._api import PooledRegression, pool
     from ordinalstats.estimates._api import Estimate, Interval
-    from ordinalstats.questions._api import Accuracy, CutpointBootstrap, Cutpoints
+    from ordinalstats.questions._api import Accuracy, CutpointBootstrap, Cutpoints, GreyZone
     from ordinalstats.rankers._api import make_vus_scorer, vus_scorer
     from ordinalstats.validation._api import Validation, ValidationComparison, validate
 
@@ -73,12 +76,15 @@ __all__ = [
     "CutpointBootstrap",
     "Cutpoints",
     "Estimate",
+    "GreyZone",
     "Interval",
     "MLRTest",
     "OperatingRegion",
     "PooledRegression",
     "ROCCurve",
     "ROCSurface",
+    "RandomEffects",
+    "ReaderStudy",
     "ReplicateWeights",
     "Screen",
     "Subgroups",
@@ -108,6 +114,7 @@ __all__ = [
     "plot",
     "pool",
     "rankers",
+    "reader_study",
     "regression",
     "report",
     "roc_surface",
@@ -141,9 +148,12 @@ if not _TYPE_CHECKING:  # All that is not imported above needs more than NumPy.
                 "Accuracy",
                 "CutpointBootstrap",
                 "Cutpoints",
+                "GreyZone",
             ],
             "ordinalstats.combining._api": [
                 "Comparison",
+                "RandomEffects",
+                "ReaderStudy",
                 "Subgroups",
                 "compare_independent",
                 "compare_paired",

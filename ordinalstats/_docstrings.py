@@ -149,11 +149,16 @@ _OF_ESTIMATES = {
             Its standard error. None if a class has only one case or cluster; ``notes`` says which.
         variance : str
             How the standard error was found: "placement", "unbiased", "delta method",
-            "replicate weights" or "Rubin's rules".
+            "replicate weights", "Rubin's rules", "Obuchowski-Rockette" or "random effects".
         chance : float
             The value for a useless score. NaN for a measure that has none, such as a sensitivity.
         direction : {"increasing", "decreasing"}
             Whether larger or smaller scores were declared to point to higher classes.
+        """,
+    "question": """
+        measure : str or callable, default "vus"
+            "vus", "mean_pairwise_auc", "concordance" or "cpa", or a function from a `VUSEstimate`
+            to any `Estimate`, such as ``lambda result: result.boundary_auc(3)``.
         """,
     "n_resamples": """
         n_resamples : int, default 1999

@@ -130,6 +130,19 @@ LITERATURE = {
         "He, X. and Frey, E. C. (2008). The meaning and use of the volume under a three-class ROC "
         "surface (VUS). *IEEE Transactions on Medical Imaging* 27, 577-588."
     ),
+    "higgins2009": (
+        "Higgins, J. P. T., Thompson, S. G. and Spiegelhalter, D. J. (2009). A re-evaluation of "
+        "random-effects meta-analysis. *Journal of the Royal Statistical Society A* 172, 137-159."
+    ),
+    "hillis2007": (
+        "Hillis, S. L. (2007). A comparison of denominator degrees of freedom methods for "
+        "multiple observer ROC analysis. *Statistics in Medicine* 26, 596-619."
+    ),
+    "hillis2011": (
+        "Hillis, S. L., Obuchowski, N. A. and Berbaum, K. S. (2011). Power estimation for "
+        "multireader ROC methods: an updated and unified approach. *Academic Radiology* 18, "
+        "129-142."
+    ),
     "hoeffding1948": (
         "Hoeffding, W. (1948). A class of statistics with asymptotically normal distribution. "
         "*Annals of Mathematical Statistics* 19, 293-325."
@@ -152,6 +165,10 @@ LITERATURE = {
         "on Knowledge Discovery and Data Mining*, 133-142."
     ),
     "kish1965": ("Kish, L. (1965). *Survey Sampling*. Wiley."),
+    "knapp2003": (
+        "Knapp, G. and Hartung, J. (2003). Improved tests for a random effects meta-regression "
+        "with a single covariate. *Statistics in Medicine* 22, 2693-2710."
+    ),
     "korn1998": (
         "Korn, E. L. and Graubard, B. I. (1998). Confidence intervals for proportions with small "
         "expected number of positive counts estimated from survey data. *Survey Methodology* 24, "
@@ -161,6 +178,10 @@ LITERATURE = {
     "massart1990": (
         "Massart, P. (1990). The tight constant in the Dvoretzky-Kiefer-Wolfowitz inequality. "
         "*Annals of Probability* 18, 1269-1283."
+    ),
+    "mcclish1989": (
+        "McClish, D. K. (1989). Analyzing a portion of the ROC curve. *Medical Decision Making* "
+        "9, 190-195."
     ),
     "mccullagh1980": (
         "McCullagh, P. (1980). Regression models for ordinal data. *Journal of the Royal "
@@ -173,6 +194,11 @@ LITERATURE = {
     "nadeau2003": (
         "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. *Machine "
         "Learning* 52, 239-281."
+    ),
+    "nagashima2019": (
+        "Nagashima, K., Noma, H. and Furukawa, T. A. (2019). Prediction intervals for "
+        "random-effects meta-analysis: a confidence distribution approach. *Statistical Methods "
+        "in Medical Research* 28, 1689-1702."
     ),
     "nakas2004": (
         "Nakas, C. T. and Yiannoutsos, C. T. (2004). Ordered multiple-class ROC analysis with "
@@ -193,6 +219,11 @@ LITERATURE = {
         "operating characteristic surface analysis via a trinormal model-based testing approach. "
         "*Stat* 8, e249."
     ),
+    "obuchowski1995": (
+        "Obuchowski, N. A. and Rockette, H. E. (1995). Hypothesis testing of diagnostic accuracy "
+        "for multiple readers and multiple tests: an ANOVA approach with dependent observations. "
+        "*Communications in Statistics: Simulation and Computation* 24, 285-308."
+    ),
     "obuchowski1997": (
         "Obuchowski, N. A. (1997). Nonparametric analysis of clustered ROC curve data. "
         "*Biometrics* 53, 567-578."
@@ -201,6 +232,10 @@ LITERATURE = {
         "Pahikkala, T., Tsivtsivadze, E., Airola, A., Järvinen, J. and Boberg, J. (2009). An "
         "efficient algorithm for learning to rank from preference graphs. *Machine Learning* 75, "
         "129-165."
+    ),
+    "paule1982": (
+        "Paule, R. C. and Mandel, J. (1982). Consensus values and weighting factors. *Journal of "
+        "Research of the National Bureau of Standards* 87, 377-385."
     ),
     "peterson1990": (
         "Peterson, B. and Harrell, F. E. (1990). Partial proportional odds models for ordinal "
@@ -220,6 +255,11 @@ LITERATURE = {
         "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance "
         "components. *Biometrics Bulletin* 2, 110-114."
     ),
+    "schuirmann1987": (
+        "Schuirmann, D. J. (1987). A comparison of the two one-sided tests procedure and the "
+        "power approach for assessing the equivalence of average bioavailability. *Journal of "
+        "Pharmacokinetics and Biopharmaceutics* 15, 657-680."
+    ),
     "scurfield1996": (
         "Scurfield, B. K. (1996). Multiple-event forced-choice tasks in the theory of signal "
         "detectability. *Journal of Mathematical Psychology* 40, 253-269."
@@ -228,6 +268,10 @@ LITERATURE = {
         "Simel, D. L., Samsa, G. P. and Matchar, D. B. (1991). Likelihood ratios with confidence: "
         "sample size estimation for diagnostic test studies. *Journal of Clinical Epidemiology* "
         "44, 763-770."
+    ),
+    "tango1998": (
+        "Tango, T. (1998). Equivalence test and confidence interval for the difference in "
+        "proportions for the paired-sample design. *Statistics in Medicine* 17, 891-908."
     ),
     "to2022": (
         "To, D.-K., Adimari, G., Chiogna, M. and Risso, D. (2022). Receiver operating "
@@ -252,6 +296,10 @@ LITERATURE = {
     "vickers2006": (
         "Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method for "
         "evaluating prediction models. *Medical Decision Making* 26, 565-574."
+    ),
+    "viechtbauer2007": (
+        "Viechtbauer, W. (2007). Confidence intervals for the amount of heterogeneity in "
+        "meta-analysis. *Statistics in Medicine* 26, 37-52."
     ),
     "wilson1927": (
         "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical "

@@ -30,6 +30,9 @@ WITH_GAPS = {
     "accuracy": lambda: ost.accuracy(Y, GAPPY, [0.5, 1.5], **GIVEN),
     "sensitivity": lambda: WITH_GAPS["accuracy"]().estimate("sensitivity", label=ORDER[1]),
     "chosen accuracy": lambda: ost.cutpoints(Y, GAPPY, **GIVEN).accuracy(**QUICK),
+    "grey zone": lambda: WITH_GAPS["vus"]().grey_zone(boundary=ORDER[2], **QUICK),
+    "boundary": lambda: WITH_GAPS["vus"]().boundary_auc(ORDER[2]),
+    "sites": lambda: ost.subgroups(Y, GAPPY, np.arange(120) % 3, **GIVEN).random_effects(),
     "validation": lambda: ost.validate(Y, softmax(np.outer(GAPPY, [0, 1, 2]), axis=1), **GIVEN),
     "two validations": lambda: WITH_GAPS["validation"]().compare(WITH_GAPS["validation"]()),
     "subgroups": lambda: ost.subgroups(Y, GAPPY, np.arange(120) % 2, **GIVEN),
@@ -49,6 +52,13 @@ MODEL = ost.rankers.OrdinalLogistic(order=ORDER)
 ALL = {
     **WITH_GAPS,
     "cross-validated": lambda: ost.rankers.cross_validated_vus(MODEL, X[:, None], Y, rng=0),
+    "readers": lambda: ost.reader_study(
+        np.tile(Y, 2),
+        np.r_[X, OTHER],
+        reader=np.repeat(list(BOTH), 120),
+        case=[*range(120)] * 2,
+        order=ORDER,
+    ),
     "summary": lambda: MODEL.fit(X[:, None], Y).summary(),
 }
 

@@ -18,6 +18,7 @@ from ordinalstats._inputs.labels import (
     class_positions,
     encode_labels,
     factorize,
+    sorted_levels,
 )
 from ordinalstats._inputs.markers import Directions, as_marker_samples, marker_directions
 from ordinalstats._inputs.matrix import RankedMarkers, as_ranked_markers
@@ -38,6 +39,7 @@ from ordinalstats._inputs.options import (
     preview,
 )
 from ordinalstats._inputs.probabilities import Predictions, as_predictions
+from ordinalstats._inputs.readings import Readings, as_readings
 from ordinalstats._inputs.replicates import Replicates, ReplicateWeights
 from ordinalstats._inputs.sample import (
     INPUT_NOTES,

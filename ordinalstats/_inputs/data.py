@@ -18,7 +18,10 @@ Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
 
 ONE_COLUMN = ("y_true", "y", "y_score", "score_a", "score_b", "versus", "by", "counts")
-DESIGN_COLUMNS = ("sample_weight", "cluster", "strata", "groups", "verification_probability")
+DESIGN_COLUMNS = (
+    *("sample_weight", "cluster", "strata", "groups", "verification_probability"),
+    *("reader", "case", "test"),
+)
 SEVERAL_COLUMNS = ("scores", "covariates", "X", "probabilities", "rankings")
 _PRINTED = {"y_true": "label", "y": "label", "y_score": "marker", "versus": "versus"}
 

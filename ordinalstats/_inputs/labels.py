@@ -69,6 +69,18 @@ def encode_labels(column: Column, order: Any) -> tuple[tuple[Hashable, ...], Arr
     return classes, np.array([position[label] for label in found], dtype=np.uint8).take(codes)
 
 
+def as_grades(column: Column, order: tuple[Hashable, ...]) -> Column:
+    """Return predicted classes as categories in the order of the classes. None may be missing."""
+    found, codes = factorize(column)
+    if others := [grade for grade in found if grade not in order]:
+        raise InputError(
+            f"Without thresholds, {column.name} holds predicted classes, but {preview(others)} are "
+            f"not among the classes {preview(order)}. For a marker or a rating, pass thresholds."
+        )
+    positions = np.array([order.index(grade) for grade in found])
+    return Column(column.name, positions[codes], column.missing, order, ordered=True)
+
+
 def check_order(order: Any, name: str = "order") -> tuple[Hashable, ...]:
     """Return a declared list of distinct classes."""
     if isinstance(order, str | bytes | Set | Mapping) or not np.iterable(order):
@@ -119,6 +131,16 @@ def factorize(column: Column) -> tuple[list[Any], Array]:
     if column.categories is not None:
         return [column.categories[i] for i in distinct], codes
     return list(map(plain, distinct)), codes
+
+
+def sorted_levels(column: Column, is_declared: bool) -> tuple[list[Any], Array]:
+    """Do as `factorize`, in sorted order unless one was declared or the values have none."""
+    names, codes = factorize(column)
+    try:
+        ranking = sorted(range(len(names)), key=None if is_declared else names.__getitem__)
+    except TypeError:
+        return names, codes
+    return [names[j] for j in ranking], np.argsort(ranking)[codes]
 
 
 def _count_small_integers(values: Array) -> tuple[Array, Array] | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.data import column_of, is_name
-from ordinalstats._inputs.labels import encode_labels, factorize
+from ordinalstats._inputs.labels import as_grades, encode_labels, factorize
 from ordinalstats._inputs.missing import missing_by_class_note, unverified_note
 from ordinalstats._inputs.options import check_choice, preview
 from ordinalstats._inputs.replicates import Replicates, ReplicateWeights, as_replicates
@@ -193,6 +193,17 @@ class Sample:
         """Keep some of the rows."""
         return Sample(self.cases.take(rows), self.keys[rows], self.scale)
 
+    def split_at(self, position: int) -> "Sample":
+        """Make two classes: those below a position, and the others."""
+        cases = self.cases
+        order = tuple(
+            side[0] if len(side) == 1 else f"{side[0]} to {side[-1]}"
+            for side in (cases.order[:position], cases.order[position:])
+        )
+        codes, dropped = (cases.codes >= position).astype(np.uint8), dict.fromkeys(order, 0)
+        cases = replace(cases, order=order, codes=codes, n_dropped=0, dropped_by_class=dropped)
+        return replace(self, cases=cases)
+
     def column(self, values: Any, name: str) -> tuple[Any, Column]:
         """Find a further column of the given rows, if it is named, and read it."""
         given = self.cases.given
@@ -231,10 +242,12 @@ def as_samples(
     strata: Any = None,
     names: Mapping[str, str] | None = None,
     allows_absent: bool = False,
+    are_grades: bool = False,
 ) -> list[Sample]:
     """Check markers on the same cases, keeping the rows that are complete for all.
 
     ``names`` says what a refusal should call the other arguments, if not by their own names.
+    With ``are_grades``, the scores name classes, and are put in their order.
     """
     labels = as_column(y_true, (names or {}).get("y_true", "y_true"))
     scores = [as_column(values, name) for name, (values, _) in markers.items()]
@@ -250,8 +263,10 @@ def as_samples(
         names=names,
         allows_absent=allows_absent,
     )
+    scores = [column.select(keep) for column in scores]
+    scores = [as_grades(column, cases.order) for column in scores] if are_grades else scores
     return [
-        Sample(cases, *encode_scores(column.select(keep), direction))
+        Sample(cases, *encode_scores(column, direction))
         for column, (_, direction) in zip(scores, markers.values(), strict=True)
     ]
 

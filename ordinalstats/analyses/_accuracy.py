@@ -19,7 +19,7 @@ from ordinalstats.sources._api import SampleSource
 def accuracy(
     y_true: ArrayLike,
     y_score: ArrayLike,
-    thresholds: ArrayLike,
+    thresholds: ArrayLike | None = None,
     *,
     data: Any = None,
     order: Order = None,
@@ -43,7 +43,7 @@ def accuracy(
 
     Parameters
     ----------
-    %(y_true, y_score, thresholds, data, order, direction, nan_policy)s
+    %(y_true, y_score, thresholds_or_grades, data, order, direction, nan_policy)s
     %(counts, sample_weight, cluster, strata)s
     %(stated_side, population_prevalences)s
     %(kappa_weights, confidence_level, accuracy_intervals)s
@@ -58,7 +58,8 @@ def accuracy(
     %(sample_errors)s
     InputError
         If a score equals a threshold and ``on_threshold`` is not given, if the thresholds are out
-        of order or not K - 1 in number, or if another argument cannot be used.
+        of order or not K - 1 in number, if there are none and a score is not a class, or if another
+        argument cannot be used.
 
     Warns
     -----
@@ -141,6 +142,13 @@ def accuracy(
     npv             0.918           0.028  0.845   0.964
     lr_positive     8.000           2.496  4.430  15.890
     lr_negative     0.222           0.072  0.105   0.391
+
+    A grader's predicted classes need no thresholds:
+
+    >>> truth, grade = ["none", "mild", "mild", "severe"], ["none", "none", "mild", "severe"]
+    >>> graded = accuracy(truth, grade, order=["none", "mild", "severe"], counts=[40, 10, 30, 20])
+    >>> round(graded.estimate("weighted_kappa").estimate, 3)
+    0.915
     """
     sample = as_sample(
         y_true,
@@ -152,6 +160,7 @@ def accuracy(
         sample_weight=sample_weight,
         cluster=cluster,
         strata=strata,
+        are_grades=thresholds is None,
     )
     return accuracy_at(
         SampleSource.of(sample),

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,23 +13,28 @@ from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import class_positions, complete_rows
 from ordinalstats._notes import Note, Notes, announce, records
-from ordinalstats._typing import Floats, NanPolicy
+from ordinalstats._typing import Floats, NanPolicy, Seed
 from ordinalstats.combining._api import Subgroups, by_groups
 from ordinalstats.estimates._api import Estimate, Intervals
 from ordinalstats.questions._api import (
     Accuracy,
+    BoundaryAUC,
     Criterion,
     Cutpoints,
+    GreyZone,
     KappaWeights,
     MeanAUC,
     Measure,
     PartialArea,
     PartialVolume,
+    PredictiveAbility,
     RankEstimate,
+    Standardized,
     Volume,
     accuracy_at,
     accuracy_docs,
     choose_cutpoints,
+    grey_zone_of,
 )
 from ordinalstats.roc._api import OnThreshold, ROCSurface, require_three_classes
 from ordinalstats.sources._api import Source
@@ -68,7 +73,6 @@ class VUSEstimate(Estimate):
     """
 
     _fit: RankEstimate
-    _kind_of_answer: ClassVar[type[Estimate]] = Estimate
 
     @property
     def _source(self) -> Source:
@@ -147,24 +151,34 @@ class VUSEstimate(Estimate):
         upper: Hashable,
         *,
         min_specificity: float = 0.0,
+        max_specificity: float = 1.0,
         min_sensitivity: float = 0.0,
+        max_sensitivity: float = 1.0,
+        standardized: bool = False,
     ) -> Estimate:
-        r"""Estimate the area under the part of a ROC curve with high specificity or sensitivity.
+        r"""Estimate the area under a ROC curve within a band of specificity or sensitivity.
 
         Parameters
         ----------
-        %(class_pair, auc_floors)s
+        %(class_pair)s
+        min_specificity, max_specificity : float, default 0 and 1
+            The band of specificity that counts.
+        min_sensitivity, max_sensitivity : float, default 0 and 1
+            The band of sensitivity that counts.
+        standardized : bool, default False
+            Whether to give McClish's form, which is 1/2 for a useless marker and 1 for a perfect
+            one. It is below 1/2 for a marker that does worse than chance within the bands.
 
         Returns
         -------
         Estimate
-            The partial AUC, which is not rescaled.
+            The partial AUC.
 
         Raises
         ------
         %(class_pair_error)s
         InputError
-            If a floor is below 0, or not below 1.
+            If a band is empty, or does not lie within 0 and 1.
 
         Warns
         -----
@@ -172,20 +186,22 @@ class VUSEstimate(Estimate):
 
         Notes
         -----
-        Let :math:`R(p)` be the sensitivity of the ROC curve at the specificity :math:`p`.
-        With :math:`a` for ``min_specificity`` and :math:`c` for ``min_sensitivity``, the area is
+        Let :math:`R(p)` be the sensitivity of the ROC curve at the specificity :math:`p`. For
+        specificities from :math:`a` to :math:`b`, and sensitivities from :math:`c` to :math:`d`,
+        the area is
 
         .. math::
 
-            \int_a^1 \max\{R(p) - c,\; 0\} \, dp.
+            A = \int_a^b \max\{\min\{R(p), d\} - c,\; 0\} \, dp.
 
-        A perfect marker has :math:`(1 - a)(1 - c)`, and a useless one
-        :math:`\max(0, 1 - a - c)^2 / 2`. With :math:`c = 0` this is the partial AUC that Dodd and
-        Pepe (2003) study. The standard error comes from each case's influence on the area.
+        A perfect marker has :math:`A_1 = (b - a)(d - c)`, and a useless one the area :math:`A_0` of
+        :math:`R(p) = 1 - p`. The standardized form is :math:`\{1 + (A - A_0) / (A_1 - A_0)\} / 2`,
+        and its intervals are those of :math:`A`, rescaled. The standard error comes from each
+        case's influence on the area.
 
         References
         ----------
-        %(dodd2003)s
+        %(dodd2003, mcclish1989)s
 
         Examples
         --------
@@ -194,8 +210,73 @@ class VUSEstimate(Estimate):
         >>> part = result.partial_auc(0, 1, min_specificity=0.75)
         >>> part.estimate, part.chance
         (0.125, 0.03125)
+        >>> band = {"min_specificity": 0.5, "max_specificity": 0.9}
+        >>> round(result.partial_auc(0, 1, **band, standardized=True).estimate, 4)
+        0.8661
         """
-        return self._ask(PartialArea(min_specificity, min_sensitivity), lower, upper)
+        question = PartialArea(min_specificity, min_sensitivity, max_specificity, max_sensitivity)
+        area = self._ask(question, lower, upper)
+        if not standardized:
+            return area
+        record = {**area._record_of(area.order), "notes": area.notes, "variance": area.variance}
+        return Estimate._of(Standardized.of(area._fit), direction=area.direction, **record)
+
+    @shared_docs
+    @records_analysis
+    def boundary_auc(self, label: Hashable, *, prevalences: Any = None) -> Estimate:
+        r"""Estimate the AUC of one class and those above it, against the rest.
+
+        This is the AUC for "stage 3 or worse". It depends on the mix of classes on each side of
+        the boundary, which a note states.
+
+        Parameters
+        ----------
+        label : hashable
+            The lowest class that counts as positive.
+        prevalences : array_like of shape (K,) or mapping, optional
+            The population's class proportions, which are positive, sum to 1 and count as known.
+            By default the sample's are used, and count as estimates.
+
+        Returns
+        -------
+        Estimate
+            The AUC, whose chance level is 1/2.
+
+        Raises
+        ------
+        InputError
+            If ``label`` is the lowest class or no class, or ``prevalences`` are invalid.
+
+        Warns
+        -----
+        %(estimate_warnings)s
+
+        Notes
+        -----
+        With :math:`A_{jk}` the AUC of classes :math:`j` and :math:`k`, :math:`\pi_k` the
+        prevalences and :math:`b` the boundary, it is
+
+        .. math::
+
+            \frac{\sum_{j < b \le k} \pi_j \pi_k A_{jk}}{\sum_{j < b \le k} \pi_j \pi_k}.
+
+        For a plain sample at its own prevalences, the estimate, the standard error and the
+        intervals are those of `vus` after merging the classes on each side.
+
+        References
+        ----------
+        %(delong1988)s
+
+        Examples
+        --------
+        >>> from ordinalstats import vus
+        >>> result = vus([1, 1, 1, 2, 2, 2, 3, 3, 3], [1, 2, 5, 3, 4, 8, 6, 7, 9])
+        >>> round(result.boundary_auc(3).estimate, 4)
+        0.8889
+        >>> round(result.boundary_auc(3, prevalences=[0.8, 0.1, 0.1]).estimate, 4)
+        0.9753
+        """
+        return self._ask(BoundaryAUC.at(self.order, label, prevalences))
 
     @shared_docs
     @records_analysis
@@ -292,7 +373,7 @@ class VUSEstimate(Estimate):
         >>> round(found.estimate, 4), round(found.standard_error, 4)
         (0.9211, 0.0456)
         """
-        return self._ask(MeanAUC.cpa())
+        return self._ask(PredictiveAbility())
 
     @shared_docs
     @records_analysis
@@ -348,7 +429,7 @@ class VUSEstimate(Estimate):
     @records_analysis
     def accuracy(
         self,
-        thresholds: ArrayLike,
+        thresholds: ArrayLike | None = None,
         *,
         on_threshold: OnThreshold = None,
         prevalences: Any = None,
@@ -362,8 +443,8 @@ class VUSEstimate(Estimate):
 
         Parameters
         ----------
-        %(thresholds, stated_side, population_prevalences, kappa_weights, confidence_level)s
-        %(accuracy_intervals)s
+        %(thresholds_or_grades, stated_side, population_prevalences, kappa_weights)s
+        %(confidence_level, accuracy_intervals)s
 
         Returns
         -------
@@ -455,6 +536,107 @@ class VUSEstimate(Estimate):
         """
         return choose_cutpoints(self._source, criterion, costs, prevalences, at_least)
 
+    @accuracy_docs
+    @records_analysis
+    def grey_zone(
+        self,
+        *,
+        min_sensitivity: float = 0.9,
+        min_specificity: float = 0.9,
+        boundary: Hashable = None,
+        thresholds: ArrayLike | None = None,
+        on_threshold: OnThreshold | tuple[OnThreshold, OnThreshold] = None,
+        prevalences: Any = None,
+        confidence_level: float = 0.95,
+        intervals: Intervals = "auto",
+        n_resamples: int = 1999,
+        rng: Seed = None,
+        n_jobs: int | None = None,
+    ) -> GreyZone:
+        r"""Rule cases out at one threshold and in at another, and leave those between undecided.
+
+        The thresholds are stated, or else chosen under the floors. The accuracy of chosen ones is
+        corrected for optimism.
+
+        Parameters
+        ----------
+        min_sensitivity : float, default 0.9
+            The least sensitivity of the rule-out threshold, strictly between 0 and 1.
+        min_specificity : float, default 0.9
+            The least specificity of the rule-in threshold.
+        boundary : label, optional
+            The lowest class that counts as positive. With two classes it can be left out.
+        thresholds : pair, optional
+            Two thresholds that were stated in advance, as (low, high) on the marker's own scale.
+            For a decreasing marker they may also be given as (rule-out, rule-in).
+        on_threshold : {"lower", "higher"} or a pair of them, optional
+            Whether a case on a stated threshold goes towards being ruled out ("lower") or ruled in
+            ("higher"). It is required if there is such a case. For an increasing marker,
+            ("higher", "lower") leaves the cases on both thresholds undecided.
+        prevalences : array_like of shape (K,) or mapping, optional
+            The population's class proportions, for which the floors and all measures then hold.
+            They are positive, sum to 1 and count as known. By default the sample's are used.
+        %(confidence_level, accuracy_intervals)s
+        n_resamples : int, default 1999
+            The number of resamples for the optimism of chosen thresholds, at least 19.
+        %(rng, n_jobs)s
+
+        Returns
+        -------
+        GreyZone
+            The thresholds, the share of cases left undecided, and the accuracy outside the zone.
+
+        Raises
+        ------
+        DegenerateDataError
+            If thresholds are to be chosen, and a class has only one case or cluster.
+        InputError
+            If both floors and thresholds are given, or an argument is invalid.
+
+        Warns
+        -----
+        %(few_units_warning)s
+            Also if no case can be ruled out, or none ruled in, under the floors.
+        %(reversed_warning)s
+
+        Notes
+        -----
+        With :math:`\mathrm{Se}(t)` and :math:`\mathrm{Sp}(t)` the rates at the boundary, and
+        :math:`a` and :math:`b` their floors, the rule-out and the rule-in threshold are
+
+        .. math::
+
+            \arg\max_{t:\, \mathrm{Se}(t) \ge a} \mathrm{Sp}(t) \qquad \text{and} \qquad
+            \arg\max_{t:\, \mathrm{Sp}(t) \ge b} \mathrm{Se}(t).
+
+        If some threshold reaches both floors, there is no zone, and a note says so. Both thresholds
+        are then the one of those with the greatest Youden's index. The measures have the intervals
+        of `ordinalstats.accuracy`, and the correction is that of `Cutpoints.accuracy`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from ordinalstats import vus
+        >>> stage = np.repeat([1, 2, 3], 100)
+        >>> marker = np.random.default_rng(0).normal(stage)  # Simulated.
+        >>> zone = vus(stage, marker).grey_zone(boundary=3, rng=0)
+        >>> zone.thresholds.round(2), round(zone.estimate("undecided").estimate, 2)
+        (array([1.6 , 2.93]), 0.38)
+        """
+        return grey_zone_of(
+            self._source,
+            floors={"sensitivity": min_sensitivity, "specificity": min_specificity},
+            thresholds=thresholds,
+            boundary=boundary,
+            on_threshold=on_threshold,
+            prevalences=prevalences,
+            confidence_level=confidence_level,
+            intervals=intervals,
+            n_resamples=n_resamples,
+            rng=rng,
+            n_jobs=n_jobs,
+        )
+
     @shared_docs
     @records_analysis
     def by(
@@ -517,7 +699,7 @@ class VUSEstimate(Estimate):
     def _ask(self, question: Measure, *pair: Hashable) -> Estimate:
         source = self._source.select(class_positions(self.order, pair)) if pair else self._source
         inherited = records(source.sample.cases.record(*source.notes, about=source.order)["notes"])
-        result = answer(self._kind_of_answer, question, source)
+        result = answer(Estimate, question, source)
         announce(note for note in records(result.notes) if note not in inherited)
         return result
 
@@ -526,7 +708,9 @@ def answer(kind: type[Answer], question: Measure, source: Source) -> Answer:
     """Put a question to a source, with cautions in the result's notes alone."""
     fit = RankEstimate.of(question, source)
     source.sample.detach()
-    record = source.sample.cases.record(*source.notes, *fit.notes, about=source.order)
+    record = source.sample.cases.record(
+        *source.notes, *fit.notes, question.note(source), about=source.order
+    )
     direction = source.sample.scale.direction
     variance = "replicate weights" if source.sample.cases.replicates else source.variance
     return kind._of(fit, variance=variance, direction=direction, **record)

@@ -14,21 +14,32 @@ from ordinalstats._inputs import Directions, as_marker_samples, check_choice, pr
 from ordinalstats._notes import Note, Notes, announce
 from ordinalstats._typing import Alternative, Floats, NanPolicy, Order, Seed
 from ordinalstats.analyses._answers import answer
+from ordinalstats.analyses._vus import estimate_vus
 from ordinalstats.combining._api import (
+    WHOLE_MEASURES,
     Comparison,
     JointUncertainty,
+    Question,
     Rule,
+    ask_each,
     check_options,
     compare_fits,
+    compare_paired,
     notes_by_name,
 )
 from ordinalstats.design._api import Draw, bootstrap, design_of
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Estimate, Linearised
-from ordinalstats.questions._api import MeanAUC, Measure, PartialArea, PartialVolume, Volume
+from ordinalstats.questions._api import (
+    MeanAUC,
+    Measure,
+    PartialArea,
+    PartialVolume,
+    PredictiveAbility,
+    Volume,
+)
 from ordinalstats.sources._api import SampleSource, Source
 
-_WHOLE_MEASURES = ("vus", "mean_pairwise_auc", "concordance", "cpa")
 # Each with its number of classes, and its floors.
 _PARTIAL_MEASURES = {
     "partial_auc": (PartialArea, 2, ("min_specificity", "min_sensitivity")),
@@ -51,9 +62,7 @@ def compare(
     sample_weight: ArrayLike | None = None,
     cluster: ArrayLike | None = None,
     strata: ArrayLike | None = None,
-    measure: Literal[
-        "vus", "mean_pairwise_auc", "concordance", "cpa", "partial_auc", "partial_vus"
-    ] = "vus",
+    measure: Question = "vus",
     min_specificity: float = 0.0,
     min_sensitivity: float = 0.0,
     min_alpha: float = 0.0,
@@ -88,9 +97,11 @@ def compare(
         Whether to refuse missing values, or to keep only the rows that are complete for every
         marker.
     %(counts, sample_weight, cluster, strata)s
-    measure : str, default "vus"
+    measure : str or callable, default "vus"
         What to compare: "vus", "mean_pairwise_auc", "concordance", "cpa", "partial_auc" or
         "partial_vus". The partial AUC needs data of two classes, and the partial VUS of three.
+        For any other, give a function from a marker's `VUSEstimate` to an `Estimate`, such as
+        ``lambda result: result.boundary_auc(3)``. A function does not go with "bootstrap".
     %(auc_floors, vus_floors)s
     method : {"auto", "standard", "normal", "t", "bootstrap"}, default "auto"
         "auto" is built to keep its coverage near 0 and 1, and with small or uneven classes. The
@@ -191,7 +202,8 @@ def compare(
     >>> round(delong.pvalue, 4)
     0.0324
     """
-    check_choice("measure", measure, [*_WHOLE_MEASURES, *_PARTIAL_MEASURES])
+    if not callable(measure):
+        check_choice("measure", measure, [*WHOLE_MEASURES, *_PARTIAL_MEASURES])
     check_choice("method", method, ("auto", "standard", "normal", "t", "bootstrap"))
     check_options(alternative, adjust, confidence_level)
     samples = as_marker_samples(
@@ -208,6 +220,14 @@ def compare(
     cases = next(iter(samples.values())).cases
     floors = {"min_specificity": min_specificity, "min_sensitivity": min_sensitivity}
     floors |= {"min_alpha": min_alpha, "min_gamma": min_gamma}
+    options: dict[str, Any] = {"alternative": alternative, "adjust": adjust}
+    options["confidence_level"] = confidence_level
+    if callable(measure):
+        if method == "bootstrap" or any(floors.values()):
+            raise InputError('A function as measure takes no floors, and no method="bootstrap".')
+        answers = ask_each({name: estimate_vus(x) for name, x in samples.items()}, measure)
+        announce(note for note in notes_by_name(answers) if note.code != "zero_variance")
+        return replace(compare_paired(answers, method=method, **options), _subject="markers")
     question, design = _measure(measure, floors, cases.order), design_of(cases)
     return compare_sources(
         {name: SampleSource.with_rows(sample, design) for name, sample in samples.items()},
@@ -217,9 +237,7 @@ def compare(
         if method == "bootstrap"
         else None,
         method=f"paired, {method}",
-        alternative=alternative,
-        adjust=adjust,
-        confidence_level=confidence_level,
+        **options,
     )
 
 
@@ -253,9 +271,9 @@ def _measure(name: str, floors: dict[str, float], order: Sequence[Hashable]) -> 
     for other, (_, _, names) in _PARTIAL_MEASURES.items():
         if other != name and (given := [each for each in names if floors[each] != 0]):
             raise InputError(f'{given[0]} needs measure="{other}", not {name!r}.')
-    if name in _WHOLE_MEASURES:
-        measures = Volume(), MeanAUC.plain(len(order)), MeanAUC.concordance(), MeanAUC.cpa()
-        return measures[_WHOLE_MEASURES.index(name)]
+    if name in WHOLE_MEASURES:
+        measures = Volume(), MeanAUC.plain(len(order)), MeanAUC.concordance(), PredictiveAbility()
+        return measures[WHOLE_MEASURES.index(name)]
     kind, n_classes, names = _PARTIAL_MEASURES[name]
     if len(order) != n_classes:
         raise InputError(

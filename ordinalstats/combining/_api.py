@@ -1,5 +1,6 @@
 """What this subpackage offers the other ones."""
 
+from ordinalstats.combining._asking import WHOLE_MEASURES, Question, ask_each
 from ordinalstats.combining.comparisons._build import build_comparison, check_options
 from ordinalstats.combining.comparisons._compare import (
     compare_fits,
@@ -12,5 +13,9 @@ from ordinalstats.combining.comparisons._difference import DifferenceLimits, Lim
 from ordinalstats.combining.comparisons._joint import JointUncertainty
 from ordinalstats.combining.comparisons._paired import difference_table
 from ordinalstats.combining.comparisons._tests import PairTests, Rule
+from ordinalstats.combining.readers._result import ReaderStudy
+from ordinalstats.combining.readers._study import combine_readers
+from ordinalstats.combining.readers._variance import ContrastVariance
 from ordinalstats.combining.subgroups._groups import by_groups
+from ordinalstats.combining.subgroups._random_effects import RandomEffects
 from ordinalstats.combining.subgroups._result import Subgroups

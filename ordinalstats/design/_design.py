@@ -61,6 +61,16 @@ class VarianceModel(ABC):
     def uncertainty(self, influence: Influence) -> Uncertainty:
         """Return what the default intervals and tests rest on."""
 
+    def covariances(self, first: Influence, others: Influence) -> Floats:
+        """Return one estimate's covariance with several, which each have a row of influences."""
+        return np.array([self.covariance(first, each) for each in zip(*others, strict=True)])
+
+    def uncertainties(self, influences: Influence) -> tuple[Floats, Floats]:
+        """Return the corrected standard errors of several estimates, and their degrees."""
+        found = [self.uncertainty(each) for each in zip(*influences, strict=True)]
+        errors, degrees = np.array([(x.standard_error, x.degrees_of_freedom) for x in found]).T
+        return errors, degrees
+
     @property
     def design_degrees(self) -> PerEstimate:
         """Return the standard method's degrees of freedom: in a survey, units less strata."""
@@ -177,6 +187,15 @@ class Design(VarianceModel):
     @abstractmethod
     def batch(self, present: Sequence[Mask]) -> "Design":
         """Serve many markers, given for each class which rows each has: at least one."""
+
+    def covariances(self, first: Influence, others: Influence) -> Floats:
+        """Take them as a batch."""
+        return self.covariance(first, others)
+
+    def uncertainties(self, influences: Influence) -> tuple[Floats, Floats]:
+        """Take them as a batch."""
+        found = self.uncertainty(influences)
+        return found.standard_error, found.degrees_of_freedom
 
     def with_scores(self, scores: Sequence[Array]) -> Self:
         """Give each class's scores, which tell whether missed cases may be heavy ones.

@@ -19,6 +19,7 @@ from ordinalstats.estimates._table import (
 )
 from ordinalstats.estimates.limits._bootstrap import require_enough_resamples
 from ordinalstats.estimates.limits._default import (
+    LARGEST_Z,
     SMALLEST_Z,
     DefaultLimits,
     Limits,
@@ -36,9 +37,11 @@ from ordinalstats.estimates.limits._derived import (
     WholeRange,
     WidestLimits,
 )
+from ordinalstats.estimates.limits._discordant import DiscordantLimits
 from ordinalstats.estimates.limits._fraction import ClassFraction, FractionLimits
 from ordinalstats.estimates.limits._standard import (
     Intervals,
+    PublishedLimits,
     StandardLimits,
     WilsonLimits,
     why_methods_differ,

@@ -198,6 +198,56 @@ class Estimate(Result):
         return pvalue_from(deviate, alternative)
 
     @shared_docs
+    def pvalue_within(self, low: float, high: float, *, method: Intervals = "auto") -> float:
+        r"""Test for equivalence: seek evidence that the true value lies between two margins.
+
+        Parameters
+        ----------
+        low : float
+            The lower margin, set before the data were seen.
+        high : float
+            The upper margin.
+        method : {"auto", "standard"}, default "auto"
+            The interval of `Estimate.confidence_interval` that the tests invert.
+
+        Returns
+        -------
+        float
+            The p-value against the hypothesis that the true value is outside the margins.
+
+        Raises
+        ------
+        DegenerateDataError
+            If there is no standard error.
+        InputError
+            If a margin is out of the measure's range, or ``low`` is not below ``high``.
+
+        Notes
+        -----
+        This is the greater p-value of two one-sided tests by `Estimate.pvalue_against`. It is below
+        :math:`\alpha` just when the :math:`1 - 2\alpha` interval lies between the margins.
+
+        References
+        ----------
+        %(schuirmann1987)s
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from ordinalstats import compare
+        >>> rng, y = np.random.default_rng(0), np.repeat([0, 1], 400)
+        >>> a = rng.normal(y)
+        >>> gap = compare(y, {"a": a, "b": rng.normal(a, 0.3)}).difference("b", "a")
+        >>> round(gap.pvalue_within(-0.02, 0.02), 3)
+        0.017
+        """
+        above = self.pvalue_against(low, alternative="greater", method=method)
+        below = self.pvalue_against(high, alternative="less", method=method)
+        if low >= high:
+            raise InputError(f"The lower margin must be below the upper, not {low!r} and {high!r}.")
+        return max(above, below)
+
+    @shared_docs
     def confidence_interval(
         self,
         confidence_level: float = 0.95,

@@ -16,8 +16,15 @@ from ordinalstats.estimates.limits._default import (
     ProportionLimits,
     gain_from_zero,
 )
+from ordinalstats.estimates.limits._discordant import DiscordantLimits
 from ordinalstats.estimates.limits._fraction import FractionLimits
-from ordinalstats.estimates.limits._standard import Intervals, Scale, StandardLimits, WilsonLimits
+from ordinalstats.estimates.limits._standard import (
+    Intervals,
+    PublishedLimits,
+    Scale,
+    StandardLimits,
+    WilsonLimits,
+)
 from ordinalstats.estimates.limits._student import StudentLimits
 
 
@@ -59,6 +66,7 @@ class Linearised:
     adjacent_aucs: Floats | None = None  # Given for a VUS of 0, to bound what it could gain.
     own_limits: DefaultLimits | None = None  # In place of those of a proportion.
     method: str = "auto"  # The name of those limits, where the user chose them.
+    own_standard_limits: DiscordantLimits | None = None
     standard_scale: Scale | None = None  # Of the standard interval, if not the usual one.
     # In place of the design's, which may have weights or rows that the study did not.
     own_description: Mapping[str, object] | None = None
@@ -100,14 +108,16 @@ class Linearised:
         return self.own_limits or self.proportion_limits
 
     @cached_property
-    def standard_limits(self) -> StandardLimits | WilsonLimits | None:
+    def standard_limits(self) -> PublishedLimits | None:
         """Return the published interval at every level; None where it would have no width."""
+        if self.own_standard_limits:
+            return self.own_standard_limits
         own = self.own_limits
         if isinstance(own, FractionLimits) and self.design.is_simple:
             return WilsonLimits(self.value, own.fraction.n_cases)
         if self.obstacle or not 0 < self.standard_error < np.inf:
             return None
-        if (scale := self.usual_scale) != "Wald" and not 0 < self.value < self.maximum:
+        if (scale := self.usual_scale) != "Wald" and not self.minimum < self.value < self.maximum:
             return None
         return StandardLimits(
             estimate=self.value,

@@ -120,6 +120,8 @@ def named_rows(order: Sequence[Hashable], *tables: "pd.DataFrame") -> list[tuple
 
 def boundary_position(order: Sequence[Hashable], boundary: Hashable) -> int:
     """Return the position of the lowest class that a boundary counts as positive."""
+    if boundary is None and len(order) == 2:
+        return 1
     if not isinstance(boundary, Hashable) or boundary not in order[1:]:
         raise InputError(
             f"A boundary is named by its lowest positive class, so it must be one of "

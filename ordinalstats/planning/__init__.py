@@ -5,6 +5,7 @@ from ordinalstats.planning._bare_vus import from_vus
 from ordinalstats.planning._empirical import from_model, from_pilot
 from ordinalstats.planning._normal import from_normal
 from ordinalstats.planning._plan import Plan, SampleSize
+from ordinalstats.planning._readers import from_readers
 
 __all__ = [
     "Plan",
@@ -13,5 +14,6 @@ __all__ = [
     "from_model",
     "from_normal",
     "from_pilot",
+    "from_readers",
     "from_vus",
 ]

@@ -9,9 +9,11 @@ shared_docs = common.extended(
             least 2, times any design effect.
         """,
     null="""
-        null : float, optional
+        null : float or pair of float, optional
             The value under the null hypothesis. By default it is the chance level for a VUS, and 0
-            for a difference. Other quantities have no default.
+            for a difference. Other quantities have no default. For non-inferiority, give the
+            margin and a one-sided ``alternative``. For equivalence, give both margins: the test is
+            then that of `Estimate.pvalue_within`, and takes no ``alternative``.
         """,
     alpha="""
         alpha : float, default 0.05

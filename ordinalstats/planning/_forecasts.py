@@ -25,6 +25,7 @@ class Forecast(ABC):
     value: float
     class_variances: Floats
     is_stepwise = False  # Whether it counts whole cases, so that power can fall as a class grows.
+    remedy = ""  # What to do if no number of cases is enough.
 
     def standard_error(self, sizes: Floats) -> float:
         """Return the large-sample standard error."""

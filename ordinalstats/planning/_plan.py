@@ -137,6 +137,7 @@ class Plan(Result):
     ordinalstats.planning.from_pilot : Make one from pilot data.
     ordinalstats.planning.from_normal : Make one for an analysis under the normal model.
     ordinalstats.planning.from_accuracy : Make one for a sensitivity or a specificity.
+    ordinalstats.planning.from_readers : Make one for a reader study.
 
     Examples
     --------
@@ -265,7 +266,7 @@ class Plan(Result):
         self,
         sizes: ArrayLike,
         *,
-        null: float | None = None,
+        null: float | tuple[float, float] | None = None,
         alpha: float = 0.05,
         alternative: Alternative = "two-sided",
     ) -> float:
@@ -279,7 +280,8 @@ class Plan(Result):
         -------
         float
             The probability that the confidence interval excludes ``null``: on either side for a
-            two-sided test, and otherwise on the side of the alternative.
+            two-sided test, and otherwise on the side of the alternative. For equivalence it is the
+            sum of the two one-sided powers less 1, which errs low where the power is small.
 
         Raises
         ------
@@ -292,13 +294,13 @@ class Plan(Result):
         >>> round(planning.from_normal([0, 1, 2], 1).power(50, null=0.4), 3)
         0.828
         """
-        check_choice("alternative", alternative, get_args(Alternative))
-        sides = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
-        z = -special.ndtri(check_proportion("alpha", alpha) / len(sides))
+        counts, tests = self._sizes(sizes), self._one_sided_tests(null, alternative)
+        is_equivalence = _is_pair(null)
+        z = -special.ndtri(check_proportion("alpha", alpha) / (1 if is_equivalence else len(tests)))
         if z <= 0:
             raise InputError(f"A one-sided alpha must be below 0.5, not {alpha!r}.")
-        counts, value = self._sizes(sizes), self._null(null)
-        return min(sum(self._forecast.exclusion(counts, z, value, side) for side in sides), 1.0)
+        total = sum(self._forecast.exclusion(counts, z, value, side) for value, side in tests)
+        return float(np.clip(total - is_equivalence, 0, 1))
 
     @shared_docs
     def size_for_width(
@@ -359,7 +361,7 @@ class Plan(Result):
         self,
         power: float = 0.8,
         *,
-        null: float | None = None,
+        null: float | tuple[float, float] | None = None,
         alpha: float = 0.05,
         alternative: Alternative = "two-sided",
         allocation: ArrayLike | Literal["equal", "optimal"] = "equal",
@@ -390,19 +392,24 @@ class Plan(Result):
         >>> needed.class_counts, round(needed.achieved, 3)
         ({1: 62, 2: 62, 3: 62}, 0.9)
         """
-        target, value = check_proportion("power", power), self._null(null)
-        wrong_side = "less" if self.value > value else "greater"
-        assumed, tested = _display.numbers_apart([self.value, value])
-        if self.value == value or alternative == wrong_side:
+        target, tests = check_proportion("power", power), self._one_sided_tests(null, alternative)
+        assumed, *tested = _display.numbers_apart([self.value, *(value for value, _ in tests)])
+        is_beyond = [side * (self.value - value) > 0 for value, side in tests]
+        if _is_pair(null):
+            has_power, wanted = all(is_beyond), f"between {tested[0]} and {tested[1]}"
+            goal = f"for a value {wanted} (alpha {alpha})"
+        else:
+            has_power, wanted = any(is_beyond), f"in the {alternative!r} alternative to {tested[0]}"
+            goal = f"against {tested[0]} ({alternative}, alpha {alpha})"
+        if not has_power:
             raise InputError(
-                f"The assumed value {assumed} is not in the {alternative!r} alternative "
-                f"to {tested}, so no sample size gives power."
+                f"The assumed value {assumed} is not {wanted}, so no sample size gives power."
             )
         return self._solve(
-            lambda sizes: self.power(sizes, null=value, alpha=alpha, alternative=alternative),
+            lambda sizes: self.power(sizes, null=null, alpha=alpha, alternative=alternative),
             lambda predicted: predicted - target,
             allocation,
-            f"power {_display.score(target)} against {tested} ({alternative}, alpha {alpha})",
+            f"power {_display.score(target)} {goal}",
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -451,7 +458,8 @@ class Plan(Result):
         while surplus_at(largest) < 0:
             largest *= 2
             if largest > _LARGEST_CLASS:
-                raise InputError(f"No study of up to 10**9 cases a class reaches {goal}.")
+                remedy = self._forecast.remedy
+                raise InputError(f"No study of up to 10**9 cases a class reaches {goal}.{remedy}")
         if largest > smallest:
             largest = optimize.brentq(surplus_at, largest / 2, largest, rtol=1e-10)
         if self._forecast.is_stepwise:  # One case more can lose power, so look further on.
@@ -497,10 +505,24 @@ class Plan(Result):
             )
         return np.broadcast_to(counts / self.design_effect, len(self.order))
 
-    def _null(self, null: float | None) -> float:
+    def _one_sided_tests(self, null: Any, alternative: Alternative) -> list[tuple[float, int]]:
+        """Return each one's null value, and the side of it on which the interval should lie."""
+        check_choice("alternative", alternative, get_args(Alternative))
         if null is None and self.null is None:
             raise InputError(f"The {self.quantity} has no default null value; pass null=.")
-        value, (low, high) = as_finite("null", self.null if null is None else null), self._range
-        if value.ndim or not low < value < high:
-            raise InputError(f"null must lie strictly between {low:g} and {high:g}, not {null!r}.")
-        return float(value)
+        values, (low, high) = as_finite("null", self.null if null is None else null), self._range
+        if values.shape not in ((), (2,)) or (np.diff(np.r_[low, values, high]) <= 0).any():
+            raise InputError(
+                f"null must lie strictly between {low:g} and {high:g}: one value, or two rising "
+                f"margins; not {null!r}."
+            )
+        if not values.ndim:
+            sides = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
+            return [(float(values), side) for side in sides]
+        if alternative != "two-sided":
+            raise InputError("Two margins make a test of equivalence, which takes no alternative.")
+        return list(zip(values.tolist(), (1, -1), strict=True))
+
+
+def _is_pair(null: Any) -> bool:
+    return np.ndim(null) > 0

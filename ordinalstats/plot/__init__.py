@@ -4,6 +4,8 @@ from ordinalstats.plot._covariates import cutpoints_along, vus_along
 from ordinalstats.plot._curves import pairwise_curves, universal_curve
 from ordinalstats.plot._forest import forest
 from ordinalstats.plot._models import level_sets, likelihood_ratios
+from ordinalstats.plot._overlay import roc_curves
+from ordinalstats.plot._readers import readers
 from ordinalstats.plot._regions import bands, operating_region, region
 from ordinalstats.plot._regression import odds_ratios, predicted_probabilities
 from ordinalstats.plot._scores import scores_by_class
@@ -25,8 +27,10 @@ __all__ = [
     "operating_region",
     "pairwise_curves",
     "predicted_probabilities",
+    "readers",
     "region",
     "reliability",
+    "roc_curves",
     "scores_by_class",
     "surface",
     "surface_slice",

@@ -63,6 +63,7 @@ def pairwise_curves(roc: ROCSurface, *, pairs: Pairs = "auto", ax: Axes | None =
 
     See Also
     --------
+    ordinalstats.plot.roc_curves : The curves of several markers at one boundary.
     ordinalstats.plot.bands : The same curves with simultaneous confidence bands.
     ordinalstats.ROCSurface.curve : The vertices and the AUC of one curve.
 
@@ -94,8 +95,8 @@ def pairwise_curves(roc: ROCSurface, *, pairs: Pairs = "auto", ax: Axes | None =
     curves = [roc.curve(*pair) for pair in choose_pairs(roc.order, pairs)]
     axes = get_axes(ax)
     lines, labels = [], [_describe(roc, curve) for curve in curves]
-    for curve, label, style in zip(curves, labels, line_styles(len(curves)), strict=True):
-        lines += _draw_curve(axes, curve, label=label, **style)
+    for curve, label, style in zip(curves, labels, line_styles(len(curves), axes), strict=True):
+        lines += draw_curve(axes, curve, label=label, **style)
     axes.plot([0, 1], [0, 1], **REFERENCE_LINE)
     axes.set(**_AXIS_LABELS)
     add_legend(axes, lines, labels, "lower right" if roc.vus >= roc.chance else "upper left")
@@ -146,12 +147,12 @@ def universal_curve(roc: ROCSurface, *, ax: Axes | None = None) -> Axes:
     """
     require_result(roc, ROCSurface, "roc_surface()")
     universal, axes = roc.universal_curve(), get_axes(ax)
-    names, styles = _display.class_names(roc.order), line_styles(len(roc.order) - 1)
+    names, styles = _display.class_names(roc.order), line_styles(len(roc.order) - 1, axes)
     labels = [f"Universal curve (CPA {_display.number(universal.cpa, 3)})"]
-    lines = _draw_curve(axes, universal.to_frame(), color="black", linewidth=2.5, zorder=3)
+    lines = draw_curve(axes, universal.to_frame(), color="black", linewidth=2.5, zorder=3)
     for label, (below, above), style in zip(roc.order[:-1], pairwise(names), styles, strict=True):
         curve = roc.pooled_curve(label)
-        lines += _draw_curve(axes, curve, **{**style, "linewidth": 1})
+        lines += draw_curve(axes, curve, **{**style, "linewidth": 1})
         area = _display.number(curve.auc, 3)
         labels.append(literal(f"Boundary {below} | {above} (AUC {area})"))
     axes.plot([0, 1], [0, 1], **REFERENCE_LINE)
@@ -177,7 +178,7 @@ def curves_in_panels(
         row, column = divmod(j, n_columns)
         corner = (column + 0.08) / n_columns, 1 - (row + 1) / n_rows
         panel = axes.inset_axes((*corner, 0.84 / n_columns, max(cell - head, 0.3 * cell) / up))
-        _draw_curve(panel, curve, color=style["color"])
+        draw_curve(panel, curve, color=style["color"])
         panel.plot([0, 1], [0, 1], **REFERENCE_LINE)
         panel.set(xticks=[0, 1], yticks=[0, 1], anchor="S")
         panel.set_title(titles[j], size=size, pad=0.7 * size)
@@ -197,7 +198,8 @@ def _describe(roc: ROCSurface, curve: ROCCurve) -> str:
     return literal(f"{lower} vs {upper} (AUC {_display.number(curve.auc, 3)})")
 
 
-def _draw_curve(axes: Axes, curve: Any, **style: Any) -> list[Any]:
+def draw_curve(axes: Axes, curve: Any, **style: Any) -> list[Any]:
+    """Draw the vertices of a `ROCCurve`, or of a table like it, on square axes."""
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     return axes.plot(*_visible_vertices(curve), **style)
 

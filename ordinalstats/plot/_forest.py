@@ -1,7 +1,7 @@
 """A forest plot: any set of estimates with their intervals, one to a row."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -13,7 +13,7 @@ from ordinalstats import _display
 from ordinalstats._inputs import check_choice, check_integer, check_proportion, preview
 from ordinalstats._typing import Floats
 from ordinalstats.analyses._api import Screen
-from ordinalstats.combining._api import Subgroups
+from ordinalstats.combining._api import RandomEffects, Subgroups
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Estimate, Intervals
 from ordinalstats.plot._docstrings import shared_docs
@@ -57,11 +57,12 @@ def forest(
 
     Parameters
     ----------
-    estimates : mapping, Screen, Subgroups or pandas.DataFrame
+    estimates : mapping, Screen, Subgroups, RandomEffects or pandas.DataFrame
         What to draw, in at most 200 rows. A mapping takes names to `Estimate` objects. A `Screen`
         gives its best markers, by the lower limits of their intervals. `Subgroups` gives each
-        group and then the pooled estimate. A table needs the columns estimate, low and high. Its
-        index names the rows, unless that merely counts them and there are columns of text.
+        group and then the pooled estimate, and `RandomEffects` each group, the mean and the
+        prediction interval. A table needs the columns estimate, low and high. Its index names the
+        rows, unless that merely counts them and there are columns of text.
     reference : float, "chance" or None, default "chance"
         Where to draw a dotted vertical line, such as 1 for ratios. "chance" draws it at the chance
         level if all the estimates have the same one, and None draws no line.
@@ -164,7 +165,7 @@ def _read(
     if isinstance(estimates, Mapping):
         level = 0.95 if level is None else check_proportion("confidence_level", level)
         return _from_estimates(dict(list(estimates.items())[:top]), level, intervals or "auto")
-    if not isinstance(estimates, Screen | pd.DataFrame):
+    if not isinstance(estimates, Screen | RandomEffects | pd.DataFrame):
         raise InputError(
             "estimates must be a mapping from names to estimates, a Screen, or a pandas DataFrame "
             f"with the columns {_COLUMNS}, not {type(estimates).__name__}."
@@ -172,8 +173,13 @@ def _read(
     if level is not None or intervals is not None:
         name = "intervals" if level is None else "confidence_level"
         raise InputError(
-            f"A screen or a table brings its own intervals. Pass {name} where it is made."
+            f"A screen, summary or table brings its own intervals. Pass {name} where it is made."
         )
+    if isinstance(estimates, RandomEffects):
+        rows = _from_estimates(estimates.estimates, estimates.confidence_level, estimates.intervals)
+        summary = estimates.to_frame().loc[["mean", "new_group"], _COLUMNS]
+        names = [*rows.names, "Mean (random effects)", "A new group (prediction)"]
+        return replace(rows, names=names[:top], figures=np.vstack([rows.figures, summary])[:top])
     if isinstance(estimates, Screen):
         best = estimates.top(top or _TOP_OF_A_SCREEN)
         names = [

@@ -153,12 +153,13 @@ def bands(result: CurveBands, *, pairs: Pairs = "adjacent", ax: Axes | None = No
     require_result(result, CurveBands, "curve_bands()")
     chosen = choose_pairs(result.surface.order, pairs)
     limits = [(result.lower(pair, _RATES), result.upper(pair, _RATES)) for pair in chosen]
+    axes = get_axes(ax)
+    styles = line_styles(len(chosen), axes if len(chosen) <= _MOST_BANDS_TOGETHER else None)
     if len(chosen) <= _MOST_BANDS_TOGETHER:
-        axes = get_axes(ax)
         places = [pairwise_curves(result.surface, pairs=chosen, ax=axes)] * len(chosen)
     else:
-        places = curves_in_panels(axes := get_axes(ax), result.surface, chosen)
-    for place, (low, high), style in zip(places, limits, line_styles(len(chosen)), strict=True):
+        places = curves_in_panels(axes, result.surface, chosen)
+    for place, (low, high), style in zip(places, limits, styles, strict=True):
         _shade(place, low, high, style["color"])
     axes.set_title(_title(result.confidence_level, "simultaneous bands", result.method))
     return axes

@@ -12,6 +12,7 @@ from ordinalstats.errors import InputError
 # Okabe and Ito's palette, without its yellow, which is too faint for lines on white.
 _PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _DASHES = ["-", "--", "-.", (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1))]
+MARKERS = "os^Dv<>Ph*"
 COLORMAP = "viridis"
 REFERENCE_LINE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
 
@@ -21,9 +22,14 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def line_styles(count: int) -> list[dict[str, Any]]:
-    """Return styles that differ in colour and in dashes, so they survive printing in grey."""
-    pairs = islice(zip(cycle(_PALETTE), cycle(_DASHES)), count)
+def line_styles(count: int, beside: Axes | None = None) -> list[dict[str, Any]]:
+    """Return styles that differ in colour and in dashes, so they survive printing in grey.
+
+    They follow those of the lines that the legend of some axes already has.
+    """
+    legend = beside and beside.get_legend()
+    used = len(legend.get_texts()) if legend else 0
+    pairs = islice(zip(cycle(_PALETTE), cycle(_DASHES)), used, used + count)
     return [{"color": color, "linestyle": dashes} for color, dashes in pairs]
 
 
@@ -60,7 +66,10 @@ def rate_label(label: object, *, two_lines: bool = False) -> str:
 
 
 def add_legend(ax: Axes, handles: list[Any], labels: list[str], location: Any) -> None:
-    """Put a short legend inside the axes, and a long one beside them."""
+    """Put a short legend inside the axes, and a long one beside them. Earlier entries stay."""
+    if earlier := ax.get_legend():
+        handles = [*earlier.legend_handles, *handles]
+        labels = [*(text.get_text() for text in earlier.get_texts()), *labels]
     if len(handles) <= 6:
         ax.legend(handles, labels, loc=location, frameon=False, fontsize="small")
     else:

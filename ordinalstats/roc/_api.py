@@ -35,4 +35,4 @@ from ordinalstats.roc._table import (
 )
 from ordinalstats.roc._threshold_text import write_intervals, write_thresholds
 from ordinalstats.roc._two_chains import MAX_TIED_CLASSES, advance, block_width, first_states
-from ordinalstats.roc._universal import UniversalCurve
+from ordinalstats.roc._universal import UniversalCurve, mean_curve, sides_of

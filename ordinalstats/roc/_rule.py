@@ -47,6 +47,7 @@ class ThresholdRule:
     scale: ScoreScale
     on_threshold: Side = "lower"
     notes: tuple[Note, ...] = ()
+    is_of_grades: bool = False  # Whether the scores name the classes, and users see no thresholds.
 
     @classmethod
     def chosen(cls, keys: Floats, scale: ScoreScale, levels: Floats) -> "ThresholdRule":

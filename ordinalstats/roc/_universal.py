@@ -1,5 +1,6 @@
 """The coefficient of predictive ability (CPA), and the curve whose area it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -25,6 +26,25 @@ def cpa_of(laws: ScoreLaws, priors: Array) -> Any:
     """Return the mean AUC, with each pair weighted by its priors and by how far apart it is."""
     pairs = combinations(range(len(priors)), 2)
     return laws.mean_auc({(j, k): (k - j) * priors[j] * priors[k] for j, k in pairs})
+
+
+def mean_curve(curves: Sequence[tuple[Floats, Floats]], weights: Floats) -> "pd.DataFrame":
+    """Return the vertices of the weighted mean of curves' heights at each false positive rate."""
+    import pandas as pd
+
+    rates = np.unique(np.concatenate([x for x, _ in curves]))
+    rates = rates[np.append(True, np.diff(rates) > 1e-14 * rates[1:])]  # Rounding parts some.
+    rates[-1], foot_and_top = 1, np.zeros((2, len(rates)))
+    for weight, (x, y) in zip(weights, curves, strict=True):
+        foot_and_top += [weight * interpolate(x, y, rates, largest=it) for it in (False, True)]
+    is_kept = np.column_stack([np.ones(len(rates), bool), np.diff(foot_and_top.T) > 1e-15])
+    heights = foot_and_top.T[is_kept]
+    return pd.DataFrame(
+        {
+            "false_positive_rate": rates.repeat(is_kept.sum(axis=1)),
+            "true_positive_rate": np.minimum(heights / heights[-1], 1),
+        }
+    )
 
 
 def sides_of(priors: Floats, n_lower: int) -> tuple[Floats, Floats]:
@@ -131,23 +151,11 @@ class UniversalCurve(Result):
         0                  0.0                 0.0
         1                  1.0                 1.0
         """
-        import pandas as pd
-
         tails = self._laws.upper_tails()[1]
-        rates = np.unique([mix(negative, tails) for negative, _ in self._sides])
-        rates = rates[np.append(True, np.diff(rates) > 1e-14 * rates[1:])]  # Rounding parts some.
-        rates[-1], foot_and_top = 1, np.zeros((2, len(rates)))
-        for weight, sides in zip(self.weights, self._sides, strict=True):
-            x, y = (mix(side, tails) for side in sides)
-            foot_and_top += [weight * interpolate(x, y, rates, largest=it) for it in (False, True)]
-        is_kept = np.column_stack([np.ones(len(rates), bool), np.diff(foot_and_top.T) > 1e-15])
-        heights = foot_and_top.T[is_kept]
-        return pd.DataFrame(
-            {
-                "false_positive_rate": rates.repeat(is_kept.sum(axis=1)),
-                "true_positive_rate": np.minimum(heights / heights[-1], 1),
-            }
-        )
+        curves = [
+            (mix(negative, tails), mix(positive, tails)) for negative, positive in self._sides
+        ]
+        return mean_curve(curves, self.weights)
 
     @cached_property
     def _sides(self) -> list[tuple[Floats, Floats]]:

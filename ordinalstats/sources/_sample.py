@@ -92,6 +92,13 @@ class SampleSource(Source):
             row_levels=self.row_levels and [self.row_levels[k] for k in classes],
         )
 
+    def split_at(self, position: int) -> "SampleSource":
+        """Merge the classes below a position into one, and the others into another."""
+        sample = self.sample.split_at(position)
+        if self.row_levels is None:
+            return self.of(sample)
+        return self.with_rows(sample, design_of(sample.cases))
+
     @property
     def method(self) -> str:
         """Say whether there are sampling weights."""

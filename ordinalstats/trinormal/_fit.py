@@ -44,8 +44,6 @@ class Fit(Estimate, VUSEstimate):
     (array([2., 4., 6.]), array([1., 1., 1.]), array([ 1., -2.,  1.,  2.]))
     """
 
-    _kind_of_answer = Estimate
-
     @property
     def ddof(self) -> int:
         """What was taken from each class's size in the divisor of its variance."""

@@ -165,3 +165,15 @@ def test_a_percentile_interval_without_width_is_replaced():
     assert found.threshold_intervals.tolist() == [[0, 1]]
     assert found.to_frame().method[0] == "auto"
     assert "interval_replaced" in found.notes.codes
+
+
+def test_the_bins_of_a_large_sample_lose_little_of_the_optimism(monkeypatch):
+    y = np.repeat([0, 1], 11_000)
+    x = np.random.default_rng(0).normal(y)
+    chosen = ost.cutpoints(y, x, sample_weight=np.ones(len(y)))  # Both then draw the same rows.
+    binned = chosen.bootstrap(n_resamples=99, rng=0)
+    monkeypatch.setattr("ordinalstats.questions.cutpoints._repeat._BIN_FROM_LEVELS", np.inf)
+    exact = chosen.bootstrap(n_resamples=99, rng=0)
+    optimisms = [chosen.value - each.corrected_value for each in (binned, exact)]
+    assert optimisms[0] == pytest.approx(optimisms[1], rel=0.15)
+    assert binned.threshold_intervals == pytest.approx(exact.threshold_intervals, abs=0.03)

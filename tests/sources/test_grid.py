@@ -71,12 +71,16 @@ def redrawn_weights(design, rng):
 def answers(result):
     """Ask every question that has a standard error."""
     by_sex, table = result.by("sex"), result.accuracy(THRESHOLDS)
+    zone = result.grey_zone(thresholds=THRESHOLDS, boundary=2)
     return {
         "vus": result,
         "auc": result.auc(1, 2),
         "concordance": result.concordance(),
         "mean_pairwise_auc": result.mean_pairwise_auc(),
         "cpa": result.cpa(),
+        "boundary_auc": result.boundary_auc(2),
+        "undecided": zone.estimate("undecided"),
+        "decided": zone.estimate("decided_accuracy"),
         "partial_vus": result.partial_vus(0.3, 0.3),
         "partial_auc": result.partial_auc(0, 1, min_specificity=0.6),
         **{name: table.estimate(name, boundary=2) for name in ("sensitivity", "specificity")},
@@ -112,6 +116,9 @@ def by_hand(result):
         "concordance": np.average(aucs, weights=[sizes[i] * sizes[j] for i, j in pairs]),
         "mean_pairwise_auc": aucs.mean(),
         "cpa": np.average(aucs, weights=[(j - i) * sizes[i] * sizes[j] for i, j in pairs]),
+        "boundary_auc": np.average(aucs[1:], weights=sizes[:2]),
+        "undecided": cells[:, 1].sum(),
+        "decided": (cells[:2, 0].sum() + cells[2, 2]) / cells[:, ::2].sum(),
         "partial_vus": laws.table.partial_volume(0.3, 0.3),
         "partial_auc": np.trapezoid(curve, rates),
         "sensitivity": cells[2, 2] / cells[2].sum(),

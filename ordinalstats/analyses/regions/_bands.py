@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs import as_rates, as_sample, check_choice, class_positions, takes_data
+from ordinalstats._inputs import (
+    Sample,
+    as_rates,
+    as_sample,
+    check_choice,
+    class_positions,
+    takes_data,
+)
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.analyses.regions._distances import CurveDistance
 from ordinalstats.analyses.regions._docstrings import shared_docs
@@ -280,18 +287,16 @@ def curve_bands(
         cluster=cluster,
         strata=strata,
     )
+    resampling = {"n_resamples": n_resamples, "rng": rng, "n_jobs": n_jobs}
+    return bands_of(sample, pairs, confidence_level=confidence_level, method=method, **resampling)
+
+
+def bands_of(sample: Sample, pairs: str, **options: Any) -> CurveBands:
+    """Find the bands of a checked sample; ``options`` are those of `find_margins`."""
     classes = sample.cases.order
     positions = range(len(classes))
     chosen = list(combinations(positions, 2) if pairs == "all" else pairwise(positions))
-    fields = find_margins(
-        sample,
-        partial(CurveDistance, pairs=chosen),
-        confidence_level=confidence_level,
-        method=method,
-        n_resamples=n_resamples,
-        rng=rng,
-        n_jobs=n_jobs,
-    )
+    fields = find_margins(sample, partial(CurveDistance, pairs=chosen), **options)
     return CurveBands(pairs=tuple((classes[i], classes[j]) for i, j in chosen), **fields)
 
 

@@ -45,23 +45,20 @@ def build_comparison(
     check_options(alternative, adjust, confidence_level)
     joint, rule = tests.joint, tests.rule
     z, pairs = critical_value(confidence_level), list(combinations(names, 2))
-    rows = [tests.of_pair(i, j, z) for i, j in combinations(range(len(names)), 2)]
-    pvalues = np.array([pvalue_from(row.deviate, alternative) for row in rows])
-    found = [
-        _no_variance(*pair) for pair, row in zip(pairs, rows, strict=True) if not row.standard_error
-    ]
+    rows = tests.of_all_pairs(z)
+    deviates = np.array([row.deviate for row in rows])
+    pvalues = pvalue_from(deviates, alternative)
+    found = [_no_variance(*pair) for pair, row in zip(pairs, rows, strict=True) if row.is_flat]
     if len(rows) == 1:
         statistic, pvalue = rows[0].statistic ** 2, pvalues[0]
     else:
-        two_sided = np.array([pvalue_from(row.deviate, "two-sided") for row in rows])
+        two_sided = pvalue_from(deviates, "two-sided")
         statistic, pvalue, is_blind = tests.omnibus()
         if rule == "auto":  # The pairs allow for unseen cases, and the omnibus statistic cannot.
             pvalue = max(pvalue, two_sided.min())
         # Nor can it see a difference that has no variance.
-        if found:
-            pvalue = min(
-                pvalue, len(rows) * two_sided[[not row.standard_error for row in rows]].min()
-            )
+        if any(has_none := [not row.standard_error for row in rows]):
+            pvalue = min(pvalue, len(rows) * two_sided[has_none].min())
         elif is_blind:
             pvalue = min(len(rows) * two_sided.min(), 1.0)
             found.append(_SINGULAR)

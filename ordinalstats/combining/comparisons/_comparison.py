@@ -24,7 +24,7 @@ class Comparison(Result):
     """The differences between markers or groups, with their confidence intervals and tests.
 
     It is returned by `compare`, `compare_paired` and `compare_independent`, and by the comparisons
-    of fitted models and of learners.
+    of fitted models, of learners and of a reader study's tests.
 
     Attributes
     ----------
@@ -89,6 +89,7 @@ class Comparison(Result):
     directions: Mapping[Hashable, Direction]
     _tests: PairTests
     _subject: str = "markers"  # What the names stand for.
+    _variance: str = "delta method"  # How the standard errors were found.
     _is_mixed: bool = False  # Whether each estimate is printed under the name of its own measure.
 
     @records_analysis
@@ -136,7 +137,7 @@ class Comparison(Result):
         measure = _display.measure_name(self.order, self.measure)
         return Estimate._of(
             replace(fit, name=f"Difference in {measure} ({first} - {second})"),
-            variance="delta method",
+            variance=self._variance,
             direction=self.directions[first],
             notes=self.notes,
             **self._record_of(self.order),
@@ -182,4 +183,7 @@ class Comparison(Result):
             ]
             for pair in self.pairs.itertuples()
         ]
+        if "df" in self.pairs:
+            degrees = ["df", *(f"{df:.1f}" for df in self.pairs["df"])]
+            rows = [[*row[:2], df, *row[2:]] for row, df in zip(rows, degrees, strict=True)]
         return rows

@@ -6,18 +6,23 @@ in the usual ellipse for their correlation. The difference's limits are its extr
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from ordinalstats._typing import Floats
-from ordinalstats.estimates._api import SMALLEST_Z, DefaultLimits, Limits, student_quantile
+from ordinalstats._typing import Floats, Indices
+from ordinalstats.estimates._api import (
+    LARGEST_Z,
+    SMALLEST_Z,
+    DefaultLimits,
+    Limits,
+    student_quantile,
+)
 
 _USUAL_Z = -special.ndtri([0.05, 0.025, 0.005])
 _Z = np.unique(np.r_[SMALLEST_Z, np.arange(1, 50) / 10, np.arange(10, 41) / 2, _USUAL_Z])
-_ANGLES = np.linspace(0, 2 * np.pi, 512, endpoint=False)
+_ALONG_AN_ARC = np.linspace(0, 1, 65)
 _CANDIDATES_IN_A_BLOCK = 2000
 
 
@@ -45,9 +50,9 @@ class LimitCurve:
         nodes, positions = self.values * (abs(self.values) > 1e-280), np.arange(len(self.values))
         return np.interp(np.interp(values, nodes, positions), positions, self._deviates)
 
-    def unseen_margins(self, z: float) -> Limits:
-        """Return how far down and up the cases that the sample missed could move it."""
-        return np.interp(z, _Z, self._unseen[0]), np.interp(z, _Z, self._unseen[1])
+    def unseen_margin(self, z: Any, side: int) -> Any:
+        """Return how far down (side -1) or up the cases that the sample missed could move it."""
+        return np.interp(z, _Z, self._unseen[side > 0])
 
 
 class DifferenceLimits(DefaultLimits):
@@ -57,7 +62,10 @@ class DifferenceLimits(DefaultLimits):
         self, first: LimitCurve, second: LimitCurve, correlation: float, degrees_of_freedom: float
     ) -> None:
         self.first, self.second, self._degrees = first, second, degrees_of_freedom
-        self.estimate, self._correlation = first.estimate - second.estimate, correlation
+        self.estimate, self._arc = (
+            first.estimate - second.estimate,
+            _arc(correlation, degrees_of_freedom),
+        )
         self.minimum, self.maximum = first.minimum - second.maximum, first.maximum - second.minimum
 
     @property
@@ -67,29 +75,114 @@ class DifferenceLimits(DefaultLimits):
 
     def __call__(self, z: Any) -> Limits:
         """Return the limits whose tails are those of the normal quantile z."""
-        (low, high), (down, up) = self._from_variance(z), self.unseen_margins(z)
-        low, high = np.minimum(low, self.estimate - down), np.maximum(high, self.estimate + up)
-        return np.maximum(low, self.minimum), np.minimum(high, self.maximum)
+        return self._limit(z, -1), self._limit(z, 1)
 
     def unseen_margins(self, z: Any) -> Limits:
         """Let either marker fail on cases that the sample missed, however alike they are in it."""
-        (a_down, a_up), (b_down, b_up) = self.first.unseen_margins(z), self.second.unseen_margins(z)
-        return np.maximum(a_down, b_up), np.maximum(a_up, b_down)
+        return tuple(_unseen(self.first, self.second, z, side) for side in (-1, 1))
 
-    def _from_variance(self, z: Any) -> Limits:
-        """Return the limits without the allowance for cases on which one marker alone fails."""
-        t, first, second = student_quantile(z, self._degrees), self.first, self.second
-        a, b = (np.multiply.outer(t, side) for side in self._ellipse)
-        if first.bias or second.bias:  # A bias affects both estimates, or neither.
-            a, b = np.append(a, a + first.bias, -1), np.append(b, b + second.bias, -1)
-        differences = first.value_at(a) - second.value_at(b)
-        return differences.min(axis=-1), differences.max(axis=-1)
+    def _limit(self, z: Any, side: int) -> Any:
+        t = student_quantile(z, self._degrees)
+        return _limit(self.first, self.second, self._arc, t, z, side)
 
-    @cached_property
-    def _ellipse(self) -> Any:
-        # From two or three units a correlation comes out near 1 or -1 whatever the truth.
-        trusted = self._correlation * (1 - self._degrees**-2)
-        return np.cos(_ANGLES + np.arccos(trusted) * np.array([[0.5], [-0.5]]))
+
+class AllDifferenceLimits:
+    """The same limits and tests for many pairs at once."""
+
+    def __init__(
+        self, curves: Sequence[LimitCurve], pairs: Indices, correlations: Floats, degrees: Floats
+    ) -> None:
+        self._curves, self._pairs = curves, pairs
+        self._arcs, self._degrees = _arc(correlations, degrees), degrees
+
+    def __call__(self, z: float) -> Limits:
+        """Return each pair's limits."""
+        rows = np.arange(len(self._degrees))
+        low, high = (self._limit(np.full(len(rows), z), rows, side + 0 * rows) for side in (-1, 1))
+        return low, high
+
+    def deviates(self) -> Floats:
+        """Return the z at which each interval reaches 0, negative for a negative difference."""
+        from scipy.optimize.elementwise import find_root
+
+        estimates = np.array([curve.estimate for curve in self._curves])[self._pairs]
+        rows, signs = np.arange(len(self._degrees)), np.where(estimates[0] > estimates[1], 1, -1)
+
+        def gap(z: Floats, rows: Indices) -> Floats:
+            found = signs[rows] * self._limit(z, rows, -signs[rows])
+            return np.where(found == 0, -1e-300, found)  # As in `first_crossing`.
+
+        starts, ends, z = np.zeros(len(rows)), np.zeros(len(rows)), SMALLEST_Z
+        while len(rows := rows[gap(np.full(len(rows), z), rows) > 0]):
+            starts[rows], ends[rows] = z, (z := min(1.5 * z + 0.5, LARGEST_Z))
+            rows = rows[starts[rows] < LARGEST_Z]
+        if len(rows := np.flatnonzero(starts < ends)):
+            close = {"xatol": 1e-11, "fatol": 0}
+            ends[rows] = find_root(
+                gap, (starts[rows], ends[rows]), args=(rows,), tolerances=close
+            ).x
+        return signs * ends + 0.0
+
+    def _limit(self, z: Floats, rows: Indices, sides: Indices) -> Floats:
+        # The lower limit of a pair is the upper one of the reversed pair, negated.
+        pairs = self._pairs[:, rows]
+        first, second = (
+            _Curves(self._curves, at) for at in np.where(sides > 0, pairs, pairs[::-1])
+        )
+        t = student_quantile(z, self._degrees[rows])
+        return sides * _limit(first, second, self._arcs[rows], t, z, 1)
+
+
+class _Curves:
+    """A curve for each row, read as one."""
+
+    def __init__(self, curves: Sequence[LimitCurve], positions: Indices) -> None:
+        in_order = np.argsort(positions, kind="stable")
+        used, starts = np.unique(positions[in_order], return_index=True)
+        self._rows = list(
+            zip([curves[j] for j in used], np.split(in_order, starts[1:]), strict=False)
+        )
+        fields = np.array([(x.estimate, x.bias, x.minimum, x.maximum) for x in curves])
+        self.estimate, self.bias, self.minimum, self.maximum = fields[positions].T
+
+    def value_at(self, deviates: Floats) -> Floats:
+        found = np.empty(deviates.shape)
+        for curve, rows in self._rows:
+            found[rows] = curve.value_at(deviates[rows])
+        return found
+
+    def unseen_margin(self, z: Floats, side: int) -> Floats:
+        found = np.empty(z.shape)
+        for curve, rows in self._rows:
+            found[rows] = curve.unseen_margin(z[rows], side)
+        return found
+
+
+def _arc(correlation: Any, degrees_of_freedom: Any) -> Floats:
+    """Return the first deviate along the unit ellipse, from its greatest to the second's least.
+
+    The greatest difference lies on that arc. The second deviates are these, reversed and negated.
+    """
+    # From two or three units a correlation comes out near 1 or -1 whatever the truth.
+    trusted = correlation * (1 - degrees_of_freedom**-2.0)
+    return np.cos(np.multiply.outer(np.arccos(-trusted), _ALONG_AN_ARC))
+
+
+def _limit(first: Any, second: Any, arc: Floats, t: Any, z: Any, side: int) -> Any:
+    """Return the lower (side -1) or upper limit, from the ellipse or from unseen cases."""
+    a = side * np.asarray(t)[..., None] * arc
+    b = -a[..., ::-1]
+    farthest = (side * (first.value_at(a) - second.value_at(b))).max(axis=-1)
+    if np.any(first.bias) or np.any(second.bias):  # A bias affects both estimates, or neither.
+        a, b = (x + np.asarray(own.bias)[..., None] for x, own in ((a, first), (b, second)))
+        farthest = np.maximum(farthest, (side * (first.value_at(a) - second.value_at(b))).max(-1))
+    unseen = side * (first.estimate - second.estimate) + _unseen(first, second, z, side)
+    ends = first.minimum - second.maximum, first.maximum - second.minimum
+    return np.minimum(np.maximum(side * np.maximum(farthest, unseen), ends[0]), ends[1])
+
+
+def _unseen(first: Any, second: Any, z: Any, side: int) -> Any:
+    return np.maximum(first.unseen_margin(z, side), second.unseen_margin(z, -side))
 
 
 def distance_to_equality(curves: Sequence[LimitCurve], correlations: Floats) -> float:

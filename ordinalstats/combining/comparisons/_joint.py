@@ -1,17 +1,18 @@
 """The joint uncertainty of several estimates, from the same cases or from independent samples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import Self
 
 import numpy as np
 
-from ordinalstats._typing import Floats
+from ordinalstats._typing import Floats, Indices
 from ordinalstats.combining.comparisons._dependence import Dependence
+from ordinalstats.design._api import Influence
 from ordinalstats.estimates._api import Linearised, influence_unit
 
 ROUNDING = 1e-12
+_CELLS_IN_A_BLOCK = 2**16
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +25,7 @@ class JointUncertainty:
     inflation: Floats  # The corrected standard error over the usual one.
     degrees_of_freedom: Floats
     is_independent: bool = False  # Then no covariance is estimated, but variances alone.
+    is_one_design: bool = False  # Whether all are from the very same rows.
 
     @classmethod
     def paired(cls, fits: Sequence[Linearised]) -> Self:
@@ -39,22 +41,29 @@ class JointUncertainty:
         ]
         units = np.array([fit.unit for fit in fits]) / unit
         covariance = np.diag([(fit.standard_error / unit) ** 2 for fit in fits])
-        correlations, inflation, degrees = np.eye(len(fits)), [], []
-        for (i, a), (j, b) in combinations(enumerate(fits), 2):
-            shared = design.covariance(a.influence, b.influence) * units[i] * units[j]
-            covariance[i, j] = covariance[j, i] = shared
-            pairs = zip(a.influence, b.influence, strict=True)
-            found = design.uncertainty([units[i] * x - units[j] * y for x, y in pairs])
-            usual = covariance[i, i] + covariance[j, j] - 2 * shared
-            inflation.append(found.standard_error / np.sqrt(usual) if usual > 0 else 1.0)
-            degrees.append(found.degrees_of_freedom)
-            correlations[i, j] = correlations[j, i] = _correlation(a, b)
+        correlations, corrected, degrees = np.eye(len(fits)), [], []
+        errors = np.array([fit.uncertainty.standard_error / fit.unit for fit in fits])
+        scales = np.divide(1, errors, np.zeros(len(fits)), where=errors > 0)
+        for i, js in _pairs_in_blocks(len(fits), sum(map(np.size, fits[0].influence))):
+            own = fits[i].influence
+            others = [np.array(x) for x in zip(*(fits[j].influence for j in js), strict=True)]
+            shared = design.covariances(own, others) * units[i] * units[js]
+            covariance[i, js] = covariance[js, i] = shared
+            found = design.uncertainties(_differences(own, units[i], others, units[js]))
+            corrected += found[0].tolist()
+            degrees += np.broadcast_to(found[1], len(js)).tolist()
+            # A correlation follows from the corrected variance of the standardised difference.
+            apart = design.uncertainties(_differences(own, scales[i], others, scales[js]))[0]
+            r = np.clip(1 - apart**2 / 2, -1, 1) * (errors[i] > 0) * (errors[js] > 0)
+            correlations[i, js] = correlations[js, i] = r
+        usual = np.sqrt(_difference_variances(covariance).clip(0))
         return cls(
             covariance=covariance,
             unit=unit,
             correlations=correlations,
-            inflation=np.array(inflation),
+            inflation=np.divide(corrected, usual, np.ones(len(usual)), where=usual > 0),
             degrees_of_freedom=np.array(degrees),
+            is_one_design=True,
         )
 
     @classmethod
@@ -94,7 +103,7 @@ class JointUncertainty:
         """Return each pair's usual standard error, or 0 where it is rounding alone."""
         i, j = np.triu_indices(len(self.covariance), 1)
         scale = self.covariance[i, i] + self.covariance[j, j]
-        variances = scale - 2 * self.covariance[i, j]
+        variances = _difference_variances(self.covariance)
         return self.unit * np.sqrt(
             np.where((variances > ROUNDING * scale) & (self.inflation > 0), variances, 0)
         )
@@ -104,10 +113,18 @@ def _is_extreme(fit: Linearised) -> bool:
     return bool(fit.own_limits and fit.own_limits.is_extreme)
 
 
-def _correlation(a: Linearised, b: Linearised) -> float:
-    """Find a correlation from the corrected variance of the standardised difference."""
-    first, second = (fit.uncertainty.standard_error / fit.unit for fit in (a, b))
-    if not (first and second):
-        return 0.0
-    apart = [x / first - y / second for x, y in zip(a.influence, b.influence, strict=True)]
-    return float(np.clip(1 - a.design.uncertainty(apart).standard_error ** 2 / 2, -1, 1))
+def _difference_variances(covariance: Floats) -> Floats:
+    i, j = np.triu_indices(len(covariance), 1)
+    return covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
+
+
+def _pairs_in_blocks(n_estimates: int, size: int) -> Iterator[tuple[int, Indices]]:
+    """Yield each estimate with the later ones, as many at a time as stay in the cache."""
+    step = max(_CELLS_IN_A_BLOCK // size, 1)
+    for i in range(n_estimates):
+        for start in range(i + 1, n_estimates, step):
+            yield i, np.arange(start, min(start + step, n_estimates))
+
+
+def _differences(first: Influence, scale: float, others: Influence, scales: Floats) -> Influence:
+    return [scale * x - (scales * y.T).T for x, y in zip(first, others, strict=True)]

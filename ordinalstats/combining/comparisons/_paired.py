@@ -32,7 +32,7 @@ def difference_table(
     flat, tests = [], {}
     for key, (a, b) in pairs.items():
         found = paired_difference(a, b, rule, z)
-        flat += [key] if not found.standard_error else []
+        flat += [key] if found.is_flat else []
         tests[" ".join(map(str, key)) if isinstance(key, tuple) else str(key)] = found
         pvalue = pvalue_from(found.deviate, "two-sided")
         rows.append((a.value, b.value, a.value - b.value, found.low, found.high, pvalue))

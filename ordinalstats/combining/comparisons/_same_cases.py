@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def difference_between(first: GivenCases, second: GivenCases) -> str | None:
     return "their counts differ" if ((m != n) & (m > 0) & (n > 0)).any() else None
 
 
-def require_same_cases(results: Mapping[Hashable, Estimate]) -> list[Cases]:
+def require_same_cases(results: Mapping[Any, Estimate]) -> list[Cases]:
     """Refuse estimates that cannot be paired row by row. Return all the cases behind them."""
     behind = {name: cases_behind(result) for name, result in results.items()}
     if lost := [name for name, parts in behind.items() if not parts]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,17 +13,21 @@ from ordinalstats import _display
 from ordinalstats._notes import Note
 from ordinalstats._typing import Alternative, Floats
 from ordinalstats.combining.comparisons._difference import (
+    AllDifferenceLimits,
     DifferenceLimits,
     LimitCurve,
     distance_to_equality,
 )
 from ordinalstats.combining.comparisons._joint import ROUNDING, JointUncertainty
+from ordinalstats.combining.comparisons._shares import discordant_limits
 from ordinalstats.design._api import Uncertainty
 from ordinalstats.estimates._api import (
     WHOLE,
     DefaultLimits,
+    FractionLimits,
     KnownVariance,
     Linearised,
+    StandardLimits,
     WaldLimits,
     hotelling_pvalue,
     pvalue_from,
@@ -30,6 +35,7 @@ from ordinalstats.estimates._api import (
 )
 
 Rule = Literal["auto", "standard", "t", "normal"]
+_FEW_PAIRS, _PAIRS_IN_A_BLOCK = 40, 10_000
 
 
 class PairTest(NamedTuple):
@@ -42,6 +48,7 @@ class PairTest(NamedTuple):
     statistic: float
     deviate: float  # The normal deviate with the same p-value.
     standard: DefaultLimits | None = None  # Beside the default rule.
+    is_flat: bool = False  # Whether it has no variance, and so limits as for independent estimates.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +71,9 @@ class PairTests:
 
     def difference(self, i: int, j: int) -> Linearised:
         """Return one estimate less another."""
-        (a, b), (low, high) = (self.fits[i], self.fits[j]), sorted((i, j))
-        pair = low * (2 * len(self.fits) - low - 3) // 2 + high - 1  # As `combinations` lists it.
+        (a, b), pair = (self.fits[i], self.fits[j]), self._position(i, j)
         error, degrees = float(self._errors[pair]), self.joint.degrees_of_freedom[pair]
-        design_degrees = self._design_degrees([a, b])
+        design_degrees = self.standard_degrees(i, j)
         by_rule = {"normal": np.inf, "standard": design_degrees}.get(self.rule, degrees)
         uncertainty = Uncertainty(
             standard_error=error,
@@ -76,10 +82,16 @@ class PairTests:
         )
         usual = float(self._usual_errors[pair])
         ends: dict[str, Any] = {"minimum": a.minimum - b.maximum, "maximum": a.maximum - b.minimum}
+        discordant = discordant_limits(a, b) if self.joint.is_one_design else None
+        published = discordant if a.design.is_simple else None
         limits: DefaultLimits
-        if self.rule == "auto" or not error:
+        if published and self.rule == "standard":
+            limits = published
+        elif self.rule == "auto" or not error:
             correlation = self.joint.correlations[i, j] if error else 0.0
-            limits = DifferenceLimits(self._curves[i], self._curves[j], correlation, degrees)
+            limits = discordant or DifferenceLimits(
+                self._curves[i], self._curves[j], correlation, degrees
+            )
         else:
             limits = WaldLimits(estimate=a.value - b.value, uncertainty=uncertainty, **ends)
         return Linearised(
@@ -91,6 +103,7 @@ class PairTests:
             influence=WHOLE,
             is_difference=True,
             own_limits=limits,
+            own_standard_limits=published,
             method=self.rule if error else "auto",
             **ends,
         )
@@ -100,10 +113,35 @@ class PairTests:
         fit = self.difference(i, j)
         limits, error = fit.default_limits, fit.standard_error
         (low, high), deviate = limits(z), limits.deviate(0.0)
-        if isinstance(limits, DifferenceLimits):
-            return PairTest(fit.value, error, low, high, deviate, deviate, fit.standard_limits)
+        if not isinstance(limits, WaldLimits):
+            is_flat = not error and isinstance(limits, DifferenceLimits)
+            standard = fit.standard_limits
+            return PairTest(fit.value, error, low, high, deviate, deviate, standard, is_flat)
         error = fit.uncertainty.standard_error
         return PairTest(fit.value, error, low, high, fit.value / error, deviate)
+
+    def of_all_pairs(self, z: float) -> list[PairTest]:
+        """Test every difference. Many with default limits are solved together."""
+        pairs = list(combinations(range(len(self.fits)), 2))
+        has_shares = any(isinstance(fit.own_limits, FractionLimits) for fit in self.fits)
+        if self.rule != "auto" or has_shares or len(pairs) <= _FEW_PAIRS:
+            return [self.of_pair(i, j, z) for i, j in pairs]
+        at, errors, found = np.array(pairs).T, self._usual_errors, []
+        correlations = self.joint.correlations[*at] * (self._errors > 0)
+        for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // _PAIRS_IN_A_BLOCK):
+            degrees = self.joint.degrees_of_freedom[rows]
+            limits = AllDifferenceLimits(self._curves, at[:, rows], correlations[rows], degrees)
+            found += np.column_stack([errors[rows], *limits(z), limits.deviates()]).tolist()
+        return [self._solved(*pair, *row) for pair, row in zip(pairs, found, strict=True)]
+
+    def standard_degrees(self, *estimates: int) -> float:
+        """Return the standard method's degrees of freedom for the differences among some.
+
+        Those of separate samples add up. Estimates from the same cases share theirs.
+        """
+        degrees = [self._design_degrees[j] for j in estimates]
+        is_summed = self.joint.is_independent and max(degrees) < np.inf
+        return float(sum(degrees) if is_summed else min(degrees))
 
     def omnibus(self) -> tuple[float, float, bool]:
         """Return the statistic, its p-value, and whether it overlooks some of the differences."""
@@ -123,7 +161,7 @@ class PairTests:
         if rank == 0:
             return statistic, 1.0, is_blind
         if self.rule == "standard":
-            degrees = self._design_degrees(self.fits)
+            degrees = self.standard_degrees(*range(len(self.fits)))
             return statistic, hotelling_pvalue(statistic, rank, degrees), is_blind
         if self.joint.is_independent and np.diag(covariance).all():
             own = np.array([fit.uncertainty.degrees_of_freedom for fit in self.fits])
@@ -132,11 +170,27 @@ class PairTests:
         degrees = 1 / inverse_df if inverse_df else np.inf
         return statistic, hotelling_pvalue(statistic, rank, degrees), is_blind
 
-    def _design_degrees(self, fits: Sequence[Linearised]) -> float:
-        """Add up those of separate samples. Estimates from the same cases share theirs."""
-        degrees = [fit.design.design_degrees for fit in fits]
-        is_summed = self.joint.is_independent and np.isfinite(degrees).all()
-        return float(sum(degrees) if is_summed else min(degrees))
+    def _solved(self, i: int, j: int, error: float, low: float, high: float, z: float) -> PairTest:
+        a, b = self.fits[i], self.fits[j]
+        standard = StandardLimits(
+            estimate=a.value - b.value,
+            standard_error=error,
+            scale="Wald",
+            design_degrees=self.standard_degrees(i, j),
+            minimum=a.minimum - b.maximum,
+            maximum=a.maximum - b.minimum,
+        )
+        beside = standard if error else None
+        return PairTest(standard.estimate, error, low, high, z, z, beside, not error)
+
+    def _position(self, i: int, j: int) -> int:
+        """Return where `combinations` lists a pair."""
+        low, high = sorted((i, j))
+        return low * (2 * len(self.fits) - low - 3) // 2 + high - 1
+
+    @cached_property
+    def _design_degrees(self) -> list[float]:
+        return [fit.design.design_degrees for fit in self.fits]
 
     @property
     def _is_uncorrected(self) -> bool:

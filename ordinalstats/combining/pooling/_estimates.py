@@ -114,7 +114,7 @@ class Pooling:
             corrected = usual
             complete = np.array(
                 [
-                    min(x._design_degrees([x.fits[a], x.fits[b]]) for x in tests)
+                    min(x.standard_degrees(a, b) for x in tests)
                     for a, b in combinations(range(len(fits)), 2)
                 ]
             )

@@ -1,6 +1,6 @@
 """One source's VUS in each subgroup, whether it differs between them, and its mean within them."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, get_args
@@ -14,11 +14,12 @@ from ordinalstats._inputs import (
     check_choice,
     check_proportion,
     declares_levels,
-    factorize,
     preview,
+    sorted_levels,
 )
 from ordinalstats._notes import Note, Notes, announce, note_of, records
 from ordinalstats._typing import Indices
+from ordinalstats.combining._asking import notes_by_kind
 from ordinalstats.combining.comparisons._dependence import Dependence
 from ordinalstats.combining.comparisons._joint import JointUncertainty
 from ordinalstats.combining.comparisons._tests import PairTests
@@ -65,7 +66,7 @@ def by_groups(
             f"{len(estimates)} group(s) can be estimated, and two are needed. "
             + (f"Left out: {listed}." if listed else "")
         )
-    notes = _notes_by_kind(estimates)
+    notes = notes_by_kind(estimates)
     if left_out:
         finding = f"{len(left_out)} group(s) were left out of everything: {listed}."
         notes.insert(0, Note("groups_left_out", finding, DegenerateDataWarning))
@@ -123,34 +124,14 @@ def _rows_by_group(labels: Column, cases: Cases, is_declared: bool) -> dict[Hash
         np.full(len(labels), -1),
         ~labels.missing & (np.asarray(cases.given.frequencies) > 0),
     )
-    names, codes[is_named] = factorize(labels.select(is_named))
+    names, codes[is_named] = sorted_levels(labels.select(is_named), is_declared)
     if len(names) > MAX_GROUPS:
         raise InputError(
             f"{labels.name} has {len(names)} distinct values, such as {preview(names, 3)}; the "
             f"limit is {MAX_GROUPS}. Cut a measurement into bands first."
         )
     codes = codes[cases.positions]
-    rows = {name: np.flatnonzero(codes == j) for j, name in enumerate(names)}
-    if is_declared:
-        return rows
-    try:
-        return dict(sorted(rows.items()))
-    except TypeError:
-        return rows
-
-
-def _notes_by_kind(estimates: Mapping[Hashable, Estimate]) -> list[Note]:
-    """Give each kind of note once, in the words of its first group, and name the others."""
-    by_code: dict[str, dict[Hashable, Note]] = {}
-    for name, each in estimates.items():
-        for note in records(each.notes):
-            by_code.setdefault(note.code, {})[name] = note
-    notes = []
-    for found in by_code.values():
-        (name, note), *others = found.items()
-        also = f" The same applies to {preview(other for other, _ in others)}." if others else ""
-        notes.append(replace(note, finding=note.finding + also).about(name))
-    return notes
+    return {name: np.flatnonzero(codes == j) for j, name in enumerate(names)}
 
 
 def _require_two_of_each(cases: Cases) -> None:

@@ -10,10 +10,14 @@ import numpy as np
 from ordinalstats import _display
 from ordinalstats._analysis import records_analysis
 from ordinalstats._docstrings import shared_docs
+from ordinalstats._notes import Notes, records
 from ordinalstats._results import Result
+from ordinalstats.combining._asking import Question, ask_each, notes_by_kind
 from ordinalstats.combining.comparisons._compare import compare_fits
 from ordinalstats.combining.comparisons._comparison import Comparison
 from ordinalstats.combining.comparisons._tests import PairTests, Rule
+from ordinalstats.combining.subgroups._random_effects import RandomEffects, summarise
+from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.estimates._api import (
     Estimate,
     EstimateTable,
@@ -96,6 +100,85 @@ class Subgroups(Result):
     def pvalue(self) -> float:
         """The p-value of the test of heterogeneity: that all groups have the same VUS."""
         return self.comparison.pvalue
+
+    @shared_docs
+    @records_analysis
+    def random_effects(self, measure: Question = "vus") -> RandomEffects:
+        r"""Take the groups as a sample of sites, and say what to expect of a new one.
+
+        The confidence level and the kind of intervals are those of this result.
+
+        Parameters
+        ----------
+        %(question)s
+
+        Returns
+        -------
+        RandomEffects
+            The mean over sites, the spread between them, and a prediction interval.
+
+        Raises
+        ------
+        DegenerateDataError
+            If there are fewer than three groups, or no group's estimate has a variance.
+        InputError
+            If the groups are not independent, or the measure is unbounded.
+
+        Warns
+        -----
+        DegenerateDataWarning
+            If standard intervals were asked for, and a group's estimate is at the end of its range.
+            The default method is used instead.
+
+        Notes
+        -----
+        Group :math:`g` of :math:`G` has the estimate :math:`y_g`, with the variance :math:`v_g`
+        about its true value. The true values have the mean :math:`\mu` and the variance
+        :math:`\tau^2`. With the weights :math:`w_g = 1 / (v_g + \tau^2)`, the estimate of
+        :math:`\mu` is the weighted mean, and that of :math:`\tau^2` is Paule and Mandel's, which
+        solves
+
+        .. math::
+
+            Q(\tau^2) = \sum_g w_g (y_g - \hat\mu)^2 = G - 1,
+
+        or is 0. Its limits put quantiles of chi-square in place of :math:`G - 1`. The mean has the
+        variance :math:`1 / \sum_g w_g`, on :math:`G - 1` degrees of freedom.
+
+        The standard method works on log-odds, with each group's own variance. It predicts
+        :math:`\hat\mu \pm t_{G-2} (\hat\tau^2 + 1 / \sum_g w_g)^{1/2}`. The default works on the
+        measure's own scale, with variances that follow the groups' sizes alone, and its prediction
+        allows for the error of :math:`\hat\tau`. :doc:`/designs/subgroups` has the details.
+
+        References
+        ----------
+        %(paule1982, viechtbauer2007, knapp2003, higgins2009, nagashima2019)s
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from ordinalstats import subgroups
+        >>> rng, y, site = np.random.default_rng(0), np.arange(2400) % 2, np.arange(2400) // 200
+        >>> marker = rng.normal(y * rng.normal(1.2, 0.3, 12)[site])  # Simulated.
+        >>> summary = subgroups(y, marker, site).random_effects()
+        >>> round(summary.prediction_interval.low, 2), round(summary.prediction_interval.high, 2)
+        (0.67, 0.9)
+        """
+        if len(self.estimates) < 3:
+            raise DegenerateDataError("A spread between groups needs three or more of them.")
+        if self.pooled.variance == "Rubin's rules":
+            raise InputError("Summarise each imputation's groups, and pool the summaries' means.")
+        if abs(np.triu(self._tests.joint.correlations, 1)).max() > 1e-8:
+            raise InputError(
+                "The groups share clusters, strata or replicate weights, so their estimates are "
+                "not independent. For a mean over many sites, pass the site as cluster to vus."
+            )
+        answers = ask_each(self.estimates, measure)
+        first = next(iter(answers.values()))
+        own = [x for x in notes_by_kind(answers) if x.code == "sample_shares"]
+        notes = [x for x in records(self.notes) if x.code != "interval_replaced"]
+        given = self.confidence_level, self.intervals, Notes([*notes, *own])
+        return summarise(answers, *given, self._record_of(first.order))
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a table with a row for each group.

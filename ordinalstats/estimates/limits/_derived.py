@@ -14,7 +14,7 @@ class MappedLimits(DefaultLimits):
 
     def __init__(self, inner: DefaultLimits, function: Callable[[Any], Any]) -> None:
         self._inner, self._function = inner, function
-        self.estimate = float(function(inner.estimate))
+        self.estimate, self.is_extreme = float(function(inner.estimate)), inner.is_extreme
         self.minimum, self.maximum = map(float, self._mapped(inner.minimum, inner.maximum))
 
     @property

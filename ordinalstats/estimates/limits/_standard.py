@@ -13,6 +13,7 @@ from ordinalstats.estimates.limits._default import (
     student_quantile,
     wilson,
 )
+from ordinalstats.estimates.limits._discordant import DiscordantLimits
 
 Intervals: TypeAlias = Literal["auto", "standard"]
 Scale: TypeAlias = Literal["Wald", "logit", "log"]
@@ -58,19 +59,25 @@ class StandardLimits(DefaultLimits):
     def _error(self) -> float:
         if self.scale == "Wald":
             return self.standard_error
-        room = 1 if self.scale == "log" else 1 - self.estimate / self.maximum
-        return self.standard_error / self.estimate / room
+        if self.scale == "log":
+            return self.standard_error / self.estimate
+        share = (self.estimate - self.minimum) / self._span
+        return self.standard_error / self._span / share / (1 - share)
+
+    @property
+    def _span(self) -> float:
+        return self.maximum - self.minimum
 
     def _forward(self, value: float) -> Any:
         with np.errstate(divide="ignore"):
             if self.scale == "logit":
-                return special.logit(min(value / self.maximum, 1))
+                return special.logit(min((value - self.minimum) / self._span, 1))
             return np.log(value) if self.scale == "log" else value
 
     def _backward(self, value: Any) -> Any:
         with np.errstate(over="ignore"):
             if self.scale == "logit":
-                return self.maximum * special.expit(value)
+                return self.minimum + self._span * special.expit(value)
             return np.exp(value) if self.scale == "log" else value
 
 
@@ -87,6 +94,9 @@ class WilsonLimits(DefaultLimits):
     def __call__(self, z: Any) -> Limits:
         """Return the limits."""
         return wilson(self.estimate, self.n_cases, z)
+
+
+PublishedLimits: TypeAlias = StandardLimits | WilsonLimits | DiscordantLimits
 
 
 def why_methods_differ(*, is_default_wider: bool) -> str:

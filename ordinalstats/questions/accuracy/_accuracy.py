@@ -2,7 +2,8 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs import (
     as_prevalences,
     check_choice,
-    check_proportion,
     class_position,
     preview,
 )
@@ -32,7 +32,8 @@ from ordinalstats.estimates._api import (
     stacked,
 )
 from ordinalstats.questions.accuracy._calls import Calls
-from ordinalstats.questions.accuracy._counted import CountedCalls, calls_of
+from ordinalstats.questions.accuracy._counted import calls_of
+from ordinalstats.questions.accuracy._grades import grade_rule
 from ordinalstats.questions.accuracy._measures import (
     KAPPA_POWERS,
     OVERALL_MEASURES,
@@ -41,13 +42,11 @@ from ordinalstats.questions.accuracy._measures import (
     two_class_measures,
 )
 from ordinalstats.questions.accuracy._rows import (
-    Row,
     methods_of,
     replacement_note,
-    table_of,
-    widest,
     with_methods,
 )
+from ordinalstats.questions.accuracy._tables import RowsByTable, tables_of
 from ordinalstats.roc._api import OnThreshold, ThresholdRule
 from ordinalstats.sources._api import Source
 
@@ -55,7 +54,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KappaWeights: TypeAlias = Literal["quadratic", "linear"]
-_Fits: TypeAlias = dict[str, dict[Any, Row]]  # By table, then by row.
 _INDEXES = {
     "boundaries": ["boundary", "measure"],
     "classes": ["class", "measure"],
@@ -78,8 +76,8 @@ class Accuracy(Result):
         The number of cases, by true class (rows) and assigned class (columns). Sampling weights
         play no part. With unverified cases the numbers are estimates, and not whole. For a model
         they are those to expect among as many cases.
-    thresholds : ndarray of shape (K - 1,)
-        The thresholds, on the marker's own scale and in class order.
+    thresholds : ndarray of shape (K - 1,) or None
+        The thresholds, on the marker's own scale and in class order. None for predicted classes.
     rule : mapping
         For each class, the scores that are classified as it, such as ``"2 <= score < 4"``.
     on_threshold : {"lower", "higher"}
@@ -114,7 +112,7 @@ class Accuracy(Result):
     """
 
     confusion: "pd.DataFrame"
-    thresholds: Array
+    thresholds: Array | None
     rule: Mapping[Hashable, str]
     on_threshold: str
     prevalences: Floats | None
@@ -199,7 +197,7 @@ class Accuracy(Result):
         elif named == 2 or (not named and len(self.order) > 2):
             raise InputError(f"{measure} needs either boundary= or label=.")
         elif label is None:
-            k = boundary_position(self.order, self.order[1] if boundary is None else boundary)
+            k = boundary_position(self.order, boundary)
             fit = self._estimates["boundaries"].fits[self.order[k], measure]
             name += f" for class {positive_classes(self.order, self.order[k])}"
         else:
@@ -242,7 +240,8 @@ class Accuracy(Result):
     def _title(self) -> str:
         if "apparent" in self.overall:
             return "Accuracy of chosen cut-points, corrected for optimism"
-        return "Accuracy at stated thresholds"
+        how = "of predicted classes" if self.thresholds is None else "at stated thresholds"
+        return f"Accuracy {how}"
 
     def _details(self) -> dict[str, object]:
         details: dict[str, object] = {}
@@ -258,6 +257,8 @@ class Accuracy(Result):
         by_call = zip(names, self.rule.values(), self.confusion.to_numpy().T, strict=True)
         calls = [["classified as", "when", *(f"truly {name}" for name in names)]]
         calls += [[name, rule, *map(str, cases.round(1))] for name, rule, cases in by_call]
+        if self.thresholds is None:
+            calls = [[name, *cases] for name, _, *cases in calls]
         rows = named_rows(self.order, self.boundaries, self.overall)
         lines = printed_table("measure", rows, self.confidence_level)
         if self.intervals == "standard":
@@ -270,14 +271,11 @@ def accuracy_at(
     source: Source, thresholds: Any, on_threshold: OnThreshold, **options: Any
 ) -> Accuracy:
     """Tabulate thresholds that were stated in advance; ``options`` are those of `accuracy_of`."""
-    rule = ThresholdRule.given(
-        thresholds,
-        on_threshold,
-        source.sample.scale,
-        len(source.order),
-        source.observed,
-        must_state=True,
-    )
+    if thresholds is None:
+        rule = grade_rule(source, on_threshold)
+    else:
+        given = source.sample.scale, len(source.order), source.observed
+        rule = ThresholdRule.given(thresholds, on_threshold, *given, must_state=True)
     calls = calls_of(source, rule)
     notes = [*rule.notes, source.scarcity, source.reversal(), calls.note]
     result = accuracy_of(calls, [*source.notes, *notes], **options)
@@ -295,34 +293,27 @@ def accuracy_of(
     intervals: Intervals,
     optimism: Sequence[Floats] = (),
 ) -> Accuracy:
-    """Tabulate calls. Estimates are corrected by the first optimism, and limits hold for all."""
+    """Tabulate calls, with any optimism as `tables_of` takes it."""
     import pandas as pd
 
     source, rule, order = calls.source, calls.rule, calls.source.order
     check_choice("kappa_weights", kappa_weights, KAPPA_POWERS)
-    check_choice("intervals", intervals, get_args(Intervals))
-    level = check_proportion("confidence_level", confidence_level)
-    if source.obstacle and not isinstance(calls, CountedCalls):  # Counts have exact limits.
-        raise source.obstacle.as_exception(DegenerateDataError)
     shares = None if prevalences is None else as_prevalences(prevalences, order)
-    apparent = _fit_all(calls, shares, kappa_weights)
-    versions = [_fit_all(replace(calls, optimism=x), shares, kappa_weights) for x in optimism]
-    tables = {}
-    for name, fits in apparent.items():
-        further = {}
-        if versions:
-            further = {"apparent": np.array([fit.value for fit in fits.values()])}
-            fits = {key: widest([each[name][key] for each in versions]) for key in fits}
-        tables[name] = table_of(fits, _INDEXES[name], level, intervals, further=further)
+    fit_all = partial(_fit_all, prevalences=shares, kappa_weights=kappa_weights)
+    tables = tables_of(calls, fit_all, _INDEXES, optimism, confidence_level, intervals)
     true, called = (pd.Index(order, name=name, tupleize_cols=False) for name in ("true", "called"))
+    thresholds: Array | None = rule.thresholds
+    conditions = rule.conditions()
+    if rule.is_of_grades:
+        thresholds, conditions = None, [f"graded {name}" for name in _display.class_names(order)]
     return Accuracy(
         confusion=pd.DataFrame(calls.counts, index=true, columns=called),
-        thresholds=rule.thresholds,
-        rule=dict(zip(order, rule.conditions(), strict=True)),
+        thresholds=thresholds,
+        rule=dict(zip(order, conditions, strict=True)),
         on_threshold=rule.on_threshold,
         prevalences=shares,
         kappa_weights=kappa_weights,
-        confidence_level=level,
+        confidence_level=float(confidence_level),
         intervals=intervals,
         direction=rule.scale.direction,
         **source.sample.cases.record(
@@ -332,23 +323,25 @@ def accuracy_of(
             _about_proportions(calls, shares),
             _without_standard(tables, order),
         ),
-        _analysis={"thresholds": as_setting(rule.thresholds)},  # The data may have chosen them.
+        _analysis={"thresholds": as_setting(thresholds)},  # The data may have chosen them.
         _estimates=tables,
         _design={**source.description, **source.design.description},
     )
 
 
-def _fit_all(calls: Calls, prevalences: Floats | None, kappa_weights: str) -> _Fits:
+def _fit_all(calls: Calls, prevalences: Floats | None, kappa_weights: str) -> RowsByTable:
     order, positions = calls.source.order, np.arange(len(calls.observed))
     splits = {
         "boundaries": {order[k]: positions >= k for k in positions[1:]},
         "classes": {order[k]: positions == k for k in positions},
     }
-    fits: _Fits = {
+    fits: RowsByTable = {
         name: {
             (label, measure): fit
             for label, is_positive in sides.items()
-            for measure, fit in two_class_measures(calls, is_positive, prevalences).items()
+            for measure, fit in two_class_measures(
+                calls, is_positive, is_positive, prevalences
+            ).items()
         }
         for name, sides in splits.items()
     }

@@ -1,6 +1,6 @@
 """The table of true class by called class that thresholds make of any source."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -20,17 +20,19 @@ from ordinalstats.sources._api import Source
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Calls:
-    """The K x K table. The measures ask it for means over cells alone."""
+    """The table, with a row for each class. The measures ask it for means over cells alone."""
 
     source: Source
     rule: ThresholdRule
+    names: Sequence[Hashable]  # Of the calls, which need not be the classes.
+    is_right: Mask  # One cell of each class.
     optimism: Floats | None = None  # By how much the share of class i called j is overstated.
     class_factors: Floats | float = 1.0  # A column, by which each class is weighed further.
 
     @cached_property
     def counts(self) -> Array:
         """Return the estimated number of cases in each cell."""
-        return _by_cell(self.source.case_counts(), self._called).clip(0)
+        return self._by_cell(self.source.case_counts(), self._called).clip(0)
 
     @cached_property
     def observed(self) -> Floats:
@@ -45,7 +47,7 @@ class Calls:
         totals = self.observed.sum(axis=1, keepdims=True)
         # A class that the thresholds never call is not called on new cases either.
         rates = np.clip(self.observed / totals - self.optimism, 0, 1) * self.observed.any(axis=0)
-        right = np.diag(np.diag(rates))
+        right = rates * self.is_right
         wrong = rates - right
         room = 1 - right.sum(axis=1, keepdims=True)
         rates = right + wrong * room / np.maximum(wrong.sum(axis=1, keepdims=True), 1e-300)
@@ -55,7 +57,7 @@ class Calls:
     def note(self) -> Note | None:
         """Name the cells whose weight came out negative."""
         order = self.source.order
-        cells = [(order[k], order[j]) for k, j in np.argwhere(self._signed < -1e-9)]
+        cells = [(order[k], self.names[j]) for k, j in np.argwhere(self._signed < -1e-9)]
         finding = (
             f"Negative weights put the cell(s) {preview(cells)} of true and assigned class below "
             "0. Each is taken as 0, so that every measure lies in its range."
@@ -97,7 +99,7 @@ class Calls:
     def at_prevalences(self, prevalences: Floats) -> "Calls":
         """Weigh the classes so that they have these shares."""
         factors = (prevalences / self.observed.sum(axis=1))[:, None]
-        return replace(self, class_factors=factors)
+        return replace(self, class_factors=self.class_factors * factors)
 
     @cached_property
     def _called(self) -> list[Indices]:
@@ -105,7 +107,7 @@ class Calls:
 
     @cached_property
     def _signed(self) -> Floats:
-        return _by_cell(self.source.laws.signed.weights, self._called)
+        return self._by_cell(self.source.laws.signed.weights, self._called)
 
     def _by_level(self, cells: Array) -> list[Array]:
         return [row[at] for row, at in zip(cells, self._called, strict=True)]
@@ -117,7 +119,7 @@ class Calls:
 
     def _resampled(self, values: Floats, among: Mask, value: float, draw: Draw) -> Floats:
         tables = [
-            _by_cell(laws.signed.weights, laws.classify(self.rule)).reshape(-1, *among.shape)
+            self._by_cell(laws.signed.weights, laws.classify(self.rule)).reshape(-1, *among.shape)
             for laws in self.source.resampled(draw)
         ]
         masses = (np.concatenate(tables).clip(0) * self.class_factors)[:, among]
@@ -125,7 +127,6 @@ class Calls:
         kept = np.full(len(totals), value)
         return np.divide(masses @ values[among], totals, out=kept, where=totals > 0)
 
-
-def _by_cell(weights: Sequence[Floats], called: Sequence[Indices]) -> Floats:
-    pairs = zip(weights, called, strict=True)
-    return np.stack([sum_by_group(own, at, len(called)) for own, at in pairs], axis=-2)
+    def _by_cell(self, weights: Sequence[Floats], called: Sequence[Indices]) -> Floats:
+        pairs = zip(weights, called, strict=True)
+        return np.stack([sum_by_group(own, at, len(self.names)) for own, at in pairs], axis=-2)

@@ -3,6 +3,7 @@
 That makes a share of independent cases exactly binomial.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -56,7 +57,7 @@ class CountedCalls(Calls):
         """Weigh the classes so that they have these shares."""
         factors = (prevalences / self.observed.sum(axis=1))[:, None]
         if self.cases.is_simple:
-            return replace(self, class_factors=factors)
+            return replace(self, class_factors=self.class_factors * factors)
         weights = factors[self.cases.codes, 0]
         if self.cases.sample_weight is not None:
             weights = weights * self.cases.sample_weight
@@ -100,21 +101,30 @@ class CountedCalls(Calls):
         design = IndependentCases(counts)
         if np.ndim(self.class_factors):
             factors = rescaled(np.ravel(self.class_factors))
-            design = WeightedCases(counts, weights=[factors[own // len(factors)] for own in cells])
+            design = WeightedCases(
+                counts, weights=[factors[own // len(self.names)] for own in cells]
+            )
         return replace(design, origin=self.cases, members=members), cells
 
     def _tally(self, weights: Floats | None) -> Floats:
-        n_classes = len(self.cases.order)
-        return np.bincount(self.cells, weights, n_classes**2).astype(float).reshape(n_classes, -1)
+        totals = np.bincount(self.cells, weights, self.is_right.size)
+        return totals.astype(float).reshape(self.is_right.shape)
 
 
-def calls_of(source: Source, rule: ThresholdRule) -> Calls:
-    """Tabulate a rule's calls."""
+def calls_of(
+    source: Source, rule: ThresholdRule, names: Sequence[str] = (), is_right: Mask | None = None
+) -> Calls:
+    """Tabulate a rule's calls. Unless they are named, they are the classes."""
+    layout: dict[str, Any] = {
+        "rule": rule,
+        "names": names or source.order,
+        "is_right": np.eye(len(source.order), dtype=bool) if is_right is None else is_right,
+    }
     if not isinstance(source, SampleSource):
-        return Calls(source=source.with_prevalences().cut_at(rule.keys), rule=rule)
+        return Calls(source=source.with_prevalences().cut_at(rule.keys), **layout)
     cases, called = source.sample.cases, rule.classify(source.sample.keys)
-    cells = cases.codes.astype(np.intp) * len(cases.order) + called
-    return CountedCalls(source=source, rule=rule, cases=cases, cells=cells)
+    cells = cases.codes.astype(np.intp) * len(layout["names"]) + called
+    return CountedCalls(source=source, cases=cases, cells=cells, **layout)
 
 
 def _rows_in_cells(cells: Indices, wanted: Indices) -> tuple[Indices, Indices]:

@@ -37,20 +37,20 @@ KAPPA_POWERS = {"quadratic": 2, "linear": 1}
 
 
 def two_class_measures(
-    calls: Calls, is_positive: Mask, prevalences: Floats | None
+    calls: Calls, is_positive: Mask, is_called: Mask, prevalences: Floats | None
 ) -> dict[str, Row]:
-    """Return the measures of ordinary ROC analysis, with the marked classes as positive."""
-    called, true = np.meshgrid(is_positive, is_positive)
+    """Return the measures of ordinary ROC analysis, with the marked classes and calls positive."""
+    called, true = np.meshgrid(is_called, is_positive)
     if prevalences is None:
-        ppv, npv = _fraction(calls, true, among=called), _fraction(calls, ~true, among=~called)
+        ppv, npv = share_of(calls, true, among=called), share_of(calls, ~true, among=~called)
     else:
         population = calls.at_prevalences(prevalences)
         odds = prevalences[is_positive].sum() / prevalences[~is_positive].sum()
         ppv = _predictive_value(_likelihood_ratio(population, called, true), odds)
         npv = _predictive_value(_likelihood_ratio(population, ~called, ~true), 1 / odds)
     fits = [
-        _fraction(calls, called, among=true),
-        _fraction(calls, ~called, among=~true),
+        share_of(calls, called, among=true),
+        share_of(calls, ~called, among=~true),
         ppv,
         npv,
         _likelihood_ratio(calls, called, true),
@@ -64,14 +64,15 @@ def overall_measures(calls: Calls, kappa_weights: str) -> dict[str, Row]:
     positions = np.arange(len(calls.observed))
     distances = np.abs(positions - positions[:, None]).astype(float)
     fits = [
-        _fraction(calls, distances == 0, among=distances >= 0),
+        share_of(calls, distances == 0, among=distances >= 0),
         _mean_error(calls, distances),
         _kappa(calls, distances, KAPPA_POWERS[kappa_weights]),
     ]
     return dict(zip(OVERALL_MEASURES, fits, strict=True))
 
 
-def _fraction(calls: Calls, hits: Mask, *, among: Mask) -> Row:
+def share_of(calls: Calls, hits: Mask, *, among: Mask) -> Row:
+    """Return the share of hits among some cells."""
     hit, miss = calls.masses[among & hits].sum(), calls.masses[among & ~hits].sum()
     if not (calls.observed[among].any() and hit + miss):
         return _undefined(calls, 1.0)
@@ -80,7 +81,7 @@ def _fraction(calls: Calls, hits: Mask, *, among: Mask) -> Row:
 
 def _likelihood_ratio(calls: Calls, hits: Mask, true: Mask) -> Row:
     """Return the share of hits among the true cells, over that among the others."""
-    top, bottom = (_fraction(calls, hits, among=side) for side in (true, ~true))
+    top, bottom = (share_of(calls, hits, among=side) for side in (true, ~true))
     if not (calls.observed[hits].any() and top.value + bottom.value):
         return _undefined(calls, np.inf)
     design, *sides = calls.side_by_side(true, top, bottom)
@@ -126,7 +127,7 @@ def _posterior(prior_odds: float, ratio: Any) -> Any:
 
 def _mean_error(calls: Calls, distances: Floats) -> Row:
     if len(distances) == 2:
-        return _fraction(calls, distances > 0, among=distances >= 0)
+        return share_of(calls, distances > 0, among=distances >= 0)
     fields = _overall_mean(calls, distances)
     fields["value"] = value = float((calls.masses * distances).sum() / calls.masses.sum())
     fit = Row(

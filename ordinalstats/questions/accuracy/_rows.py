@@ -15,19 +15,26 @@ from ordinalstats.estimates._api import (
     EstimateTable,
     Intervals,
     Linearised,
+    PublishedLimits,
     StandardLimits,
     WidestLimits,
     WilsonLimits,
 )
 
 shared_docs = common.extended(
+    thresholds_or_grades="""
+        thresholds : array_like of shape (K - 1,), optional
+            The thresholds between the K classes, on the marker's own scale. They are in class
+            order, so they fall if ``direction`` is "decreasing". Choose them without these data.
+            Without thresholds, the scores are predicted classes, such as a grader's or a model's.
+        """,
     accuracy_intervals="""
         intervals : {"auto", "standard"}, default "auto"
             Whether to give this package's intervals, or the published ones that
             :doc:`/studies/accuracy` lists. Those are narrower in small samples, and cover less
             often there. Where one is undefined or has no width, the "auto" interval is given, and
             a note says so.
-        """
+        """,
 )
 
 
@@ -49,7 +56,7 @@ class Row(Linearised):
         return super().standard_error
 
     @cached_property
-    def standard_limits(self) -> StandardLimits | WilsonLimits | None:
+    def standard_limits(self) -> PublishedLimits | None:
         """Return the published interval; None where it is undefined, or would have no width."""
         if np.isnan(self.value) or self.has_empty_cell:
             return None

@@ -22,7 +22,8 @@ from ordinalstats.questions.accuracy._rows import (
     widest,
     with_methods,
 )
-from ordinalstats.questions.cutpoints._resampling import FULL_OPTIMISM, RepeatedSearch
+from ordinalstats.questions.cutpoints._repeat import FULL_OPTIMISM
+from ordinalstats.questions.cutpoints._resampling import RepeatedSearch
 from ordinalstats.questions.cutpoints._search import CRITERIA
 from ordinalstats.roc._api import ThresholdRule, write_intervals
 

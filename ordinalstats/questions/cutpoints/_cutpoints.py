@@ -28,7 +28,8 @@ from ordinalstats.questions.accuracy._counted import calls_of
 from ordinalstats.questions.accuracy._rows import shared_docs
 from ordinalstats.questions.cutpoints._bootstrap import CutpointBootstrap, bootstrap_cutpoints
 from ordinalstats.questions.cutpoints._floors import as_class_floors, floors_note, require_reachable
-from ordinalstats.questions.cutpoints._resampling import FULL_OPTIMISM, RepeatedSearch
+from ordinalstats.questions.cutpoints._repeat import FULL_OPTIMISM
+from ordinalstats.questions.cutpoints._resampling import RepeatedSearch
 from ordinalstats.questions.cutpoints._search import CRITERIA, CutSearch
 from ordinalstats.roc._api import ThresholdRule, rule_table
 from ordinalstats.sources._api import Source

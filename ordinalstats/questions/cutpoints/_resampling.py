@@ -1,16 +1,12 @@
-"""The search repeated on resamples: the limits of thresholds, and their optimism."""
+"""The limits of chosen thresholds, from the search repeated on resamples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from ordinalstats._notes import announce
-from ordinalstats._typing import Floats, Indices, Mask
-from ordinalstats.design._api import Draw, bootstrap
-from ordinalstats.errors import DegenerateDataError
+from ordinalstats._typing import Floats, Mask
 from ordinalstats.estimates._api import (
     Linearised,
     critical_value,
@@ -18,15 +14,12 @@ from ordinalstats.estimates._api import (
     student_quantile,
     unseen_share,
 )
+from ordinalstats.questions.cutpoints._repeat import repeat_search
 from ordinalstats.questions.cutpoints._search import CutSearch
 from ordinalstats.questions.cutpoints._unseen import unseen_range
 from ordinalstats.questions.measures._estimate import RankEstimate
 from ordinalstats.questions.measures._measure import Volume
-from ordinalstats.roc._api import class_rates
-from ordinalstats.sources._api import Laws, Source
-
-# Resamples show about two thirds of the optimism of a cut; see docs/evidence/cutpoints.md.
-FULL_OPTIMISM = 1.5
+from ordinalstats.sources._api import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +35,8 @@ class RepeatedSearch:
     @classmethod
     def of(cls, sources: Sequence[Source], search: CutSearch, **options: Any) -> list[Self]:
         """Search each resample. Several sources must be rows of one model, fitted once."""
-        if obstacle := next((source.obstacle for source in sources if source.obstacle), None):
-            raise obstacle.as_exception(DegenerateDataError)
-        first, n_cuts = sources[0], search.n_classes - 1
-        announce([first.scarcity])
-        job, cells = partial(_on_moving_levels, sources, search), 0
-        if first.units_behind is None:
-            original = first.laws.cumulative()
-            job, cells = partial(_on_fixed_levels, first, search, original), original.size
-        drawn = bootstrap(first.resampling, job, cells=cells, **options)
-        parts = (np.split(own, [n_cuts, 2 * n_cuts], 1) for own in np.hsplit(drawn, len(sources)))
-        return [
-            cls(source, search, lowest, highest, optimism.mean(axis=0).reshape(n_cuts + 1, -1))
-            for source, (lowest, highest, optimism) in zip(sources, parts, strict=True)
-        ]
+        pairs = zip(sources, repeat_search(sources, search, **options), strict=True)
+        return [cls(source, search, *found) for source, found in pairs]
 
     def limits(
         self, keys: Floats, confidence_level: float, fractions: Sequence[Linearised] = ()
@@ -122,39 +103,3 @@ class RepeatedSearch:
 def _percentiles(drawn: Floats, confidence_level: float) -> Floats:
     rank = max(int((1 - confidence_level) / 2 * (len(drawn) + 1) + 1e-9), 1)
     return np.sort(drawn, axis=0)[[rank - 1, -rank]].T
-
-
-def _on_fixed_levels(source: Source, search: CutSearch, original: Floats, draw: Draw) -> Floats:
-    """Return each resample's lowest and highest best keys, and its optimism."""
-    cumulative = np.concatenate([laws.cumulative() for laws in source.resampled(draw)])
-    lowest, highest = search.best(cumulative), search.highest_best(cumulative)
-    optimism = (
-        sum(class_rates(cumulative, c) - class_rates(original, c) for c in (lowest, highest)) / 2
-    )
-    keys = np.hstack([lowest, highest])
-    return np.hstack([_own_keys(source, cumulative, keys), np.reshape(optimism, (len(lowest), -1))])
-
-
-def _own_keys(source: Source, cumulative: Floats, cuts: Indices) -> Floats:
-    """Put each threshold between the scores that its own resample has, as `cut_keys` would."""
-    edges = np.r_[-np.inf, source.laws.cut_levels, np.inf]
-    is_drawn = np.pad(np.diff(cumulative).any(axis=1), [(0, 0), (1, 1)], constant_values=True)
-    places, last = np.arange(len(edges)), len(edges) - 1
-    preceding = np.maximum.accumulate(is_drawn * places, axis=1)
-    following = np.minimum.accumulate(np.where(is_drawn, places, last)[:, ::-1], axis=1)[:, ::-1]
-    following = np.take_along_axis(following, cuts + 1, axis=1)
-    below, above = edges[np.take_along_axis(preceding, cuts, axis=1)], edges[following]
-    with np.errstate(invalid="ignore"):
-        middle = below / 2 + above / 2
-    is_midway = (source.sample.scale.values is None) & (below < middle) & (middle < above)
-    return np.where(following == last, np.inf, np.where(is_midway, middle, below))
-
-
-def _on_moving_levels(sources: Sequence[Source], search: CutSearch, draw: Draw) -> Floats:
-    """Return each resample's best keys, twice, and its optimism, for each source side by side."""
-
-    def row(source: Source, laws: Laws) -> Floats:
-        keys = search.thresholds(laws)
-        return np.r_[keys, keys, (laws.rates(keys) - source.laws.rates(keys)).ravel()]
-
-    return np.hstack([[row(each, laws) for laws in each.resampled(draw)] for each in sources])

@@ -1,5 +1,6 @@
 """The criteria for cut-points, applied to any laws."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -25,14 +26,41 @@ CRITERIA = {
 }
 
 
+class Search(ABC):
+    """A way to choose ordered cuts from each class's cumulative masses."""
+
+    @property
+    @abstractmethod
+    def n_cuts(self) -> int:
+        """Return the number of cuts."""
+
+    @abstractmethod
+    def best(self, cumulative: Floats) -> Indices:
+        """Return the lowest of the best cuts."""
+
+    def highest_best(self, cumulative: Floats) -> Indices:
+        """Return the highest of the best cuts."""
+        return self.best(cumulative)
+
+    def thresholds(self, laws: Laws, *, midway: bool = True) -> Floats:
+        """Return the lowest of the best thresholds, as keys."""
+        cuts = self.best(laws.cumulative())[0]
+        return laws.to_keys(cut_keys(laws.cut_levels, cuts, midway=midway))
+
+
 @dataclass(frozen=True, eq=False)
-class CutSearch:
+class CutSearch(Search):
     """One criterion, for any laws of so many classes."""
 
     n_classes: int
     criterion: str
     costs: Floats | None  # Already multiplied by the prevalences.
     floors: Floats | None = None  # For each class, the least true class fraction; 0 for none.
+
+    @property
+    def n_cuts(self) -> int:
+        """Return the number of boundaries."""
+        return self.n_classes - 1
 
     @property
     def losses(self) -> Floats | None:
@@ -43,8 +71,7 @@ class CutSearch:
         """Return the lowest of the best thresholds, as keys."""
         if self.losses is not None and (exact := laws.cheapest_keys(self.losses)) is not None:
             return exact
-        cuts = self.best(laws.cumulative())[0]
-        return laws.to_keys(cut_keys(laws.cut_levels, cuts, midway=midway))
+        return super().thresholds(laws, midway=midway)
 
     def best(self, cumulative: Floats) -> Indices:
         """Return the lowest of the best cuts."""

@@ -39,11 +39,7 @@ class RankEstimate(Linearised):
     @classmethod
     def of(cls, measure: Measure, source: Source) -> Self:
         """Evaluate a measure, and have the source turn its slopes into influences."""
-        measure = measure.simplest()
-        if measure.uses_prevalences:
-            source = source.with_prevalences()
-        if source.has_fixed_class_sizes:
-            measure = measure.at_sizes(source.laws.sizes)
+        measure, source = measure.put_to(source)
         laws, n_classes = source.laws, len(source.classes)
         best, exact = (
             measure.best_placements(laws),
@@ -130,11 +126,12 @@ class RankEstimate(Linearised):
             return None
         if (other := self.source.for_limits) is not self.source:
             return self.of(self.measure, other).own_limits
-        if (limits := self.source.limits(self)) or 0 < self.value < self.maximum:
+        if limits := self.source.limits(self):
             return limits
-        if not self.uncertainty.standard_error:
-            return None
         # A share at the end of its range has no variance, but an estimate from models has.
+        is_at_end = self.uncertainty.standard_error and not 0 < self.value < self.maximum
+        if not (is_at_end or self.measure.can_saturate):
+            return None
         margins = bounded_limits(self.value, self.uncertainty, 0.0, self.maximum)
         return WidestLimits([self.proportion_limits, margins])
 

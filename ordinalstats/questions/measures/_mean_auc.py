@@ -1,14 +1,19 @@
 """Means of the AUCs of all pairs of classes."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 
+from ordinalstats import _display
+from ordinalstats._inputs import as_prevalences
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
+from ordinalstats.estimates._api import boundary_position, positive_classes
 from ordinalstats.questions.measures._measure import Measure
-from ordinalstats.sources._api import Laws
+from ordinalstats.sources._api import Laws, SampleSource, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +22,6 @@ class MeanAUC(Measure):
 
     name: str
     sizes: Floats | None = None  # Without them, those of the laws.
-    by_distance: bool = False  # Whether a pair also counts by how far apart its classes are.
 
     @classmethod
     def plain(cls, n_classes: int) -> Self:
@@ -29,19 +33,13 @@ class MeanAUC(Measure):
         """Weigh pairs of classes by their pairs of cases."""
         return cls("C-index")
 
-    @classmethod
-    def cpa(cls) -> Self:
-        """Weigh pairs of classes by their pairs of cases and by their distance."""
-        return cls("CPA", by_distance=True)
-
-    @property
-    def uses_prevalences(self) -> bool:  # type: ignore[override]
-        """Tell whether the sizes are those of the laws."""
-        return self.sizes is None
-
-    def at_sizes(self, sizes: Floats) -> Self:
-        """Fix the sizes, unless they are fixed already."""
-        return replace(self, sizes=sizes) if self.sizes is None else self
+    def put_to(self, source: Source) -> tuple[Measure, Source]:
+        """Take the sizes from the source, and fix them if its design does."""
+        if self.sizes is not None:
+            return self, source
+        source = source.with_prevalences()
+        is_fixed = source.has_fixed_class_sizes
+        return replace(self, sizes=source.laws.sizes) if is_fixed else self, source
 
     def chance(self, n_classes: int) -> float:
         """Return 1/2."""
@@ -81,7 +79,65 @@ class MeanAUC(Measure):
 
     def _pairs(self, laws: Laws) -> dict[tuple[int, int], Any]:
         sizes = laws.sizes if self.sizes is None else self.sizes
-        return {
-            (i, j): sizes[i] * sizes[j] * (j - i if self.by_distance else 1)
-            for i, j in combinations(range(len(sizes)), 2)
-        }
+        factors = {pair: self._factor(*pair) for pair in combinations(range(len(sizes)), 2)}
+        return {(i, j): sizes[i] * sizes[j] * by for (i, j), by in factors.items() if by}
+
+    def _factor(self, lower: int, upper: int) -> float:
+        return 1
+
+
+@dataclass(frozen=True, eq=False)
+class PredictiveAbility(MeanAUC):
+    """The CPA, in which a pair also counts by how far apart its classes are."""
+
+    name: str = "CPA"
+
+    def _factor(self, lower: int, upper: int) -> float:
+        return upper - lower
+
+
+@dataclass(frozen=True, eq=False)
+class BoundaryAUC(MeanAUC):
+    """The AUC of the classes from one upwards, against those below."""
+
+    lowest_positive: int = 1
+
+    @classmethod
+    def at(cls, order: Sequence[Hashable], boundary: Hashable, prevalences: Any) -> Self:
+        """Check a boundary, and any prevalences."""
+        position = boundary_position(order, boundary)
+        shares = None if prevalences is None else as_prevalences(prevalences, order)
+        return cls(f"AUC for class {positive_classes(order, order[position])}", shares, position)
+
+    def put_to(self, source: Source) -> tuple[Measure, Source]:
+        """Leave the mix of classes on each side to chance, as two-class analysis does."""
+        if self.sizes is not None:
+            return self, source
+        if isinstance(source, SampleSource):
+            return replace(self, lowest_positive=1), source.split_at(self.lowest_positive)
+        return self, source.with_prevalences()
+
+    def estimand(self, n_classes: int) -> str:
+        """Return its name, with any stated prevalences."""
+        return self.name if self.sizes is None else f"{self.name} at {self.sizes.round(12)}"
+
+    def note(self, source: Source) -> Note | None:
+        """Say which mix of classes it holds for."""
+        if len(source.order) == 2:
+            return None
+        is_stated, names = self.sizes is not None, _display.class_names(source.order)
+        sizes = source.with_prevalences().laws.sizes if self.sizes is None else self.sizes
+        negative, positive = (
+            ", ".join(f"{names[k]} ({sizes[k] / sizes[side].sum():.0%})" for k in side)
+            for side in np.split(np.arange(len(sizes)), [self.lowest_positive])
+        )
+        mix = "the stated prevalences" if is_stated else source.prevalences_name
+        return Note(
+            "stated_prevalences" if is_stated else "sample_shares",
+            f"This AUC holds for {mix}. The negative cases are of class {negative}, and the "
+            f"positive ones of class {positive}.",
+            python="" if is_stated else "Pass prevalences for another mix.",
+        )
+
+    def _factor(self, lower: int, upper: int) -> float:
+        return lower < self.lowest_positive <= upper

@@ -5,8 +5,9 @@ from math import factorial
 
 import numpy as np
 
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
-from ordinalstats.sources._api import Laws
+from ordinalstats.sources._api import Laws, Source
 
 
 class Measure(ABC):
@@ -15,7 +16,7 @@ class Measure(ABC):
     name: str
     maximum: float = 1.0  # Its value for a perfect score.
     can_vanish: bool = False  # Whether it measures a corner that the true surface may miss.
-    uses_prevalences = False
+    can_saturate: bool = False  # Whether an imperfect score can have the maximum.
 
     @abstractmethod
     def chance(self, n_classes: int) -> float:
@@ -29,9 +30,13 @@ class Measure(ABC):
     def placements(self, laws: Laws) -> list[Floats]:
         """Return its derivative by the mass on each level of each class, whose masses sum to 1."""
 
-    def simplest(self) -> "Measure":
-        """Return a simpler measure that is equal to it, if there is one."""
-        return self
+    def put_to(self, source: Source) -> tuple["Measure", Source]:
+        """Return the measure and the source in the forms in which to evaluate it."""
+        return self, source
+
+    def note(self, source: Source) -> Note | None:
+        """Say what a reader must know of the measure's meaning."""
+        return None
 
     def estimand(self, n_classes: int) -> str:
         """Return what it estimates. With two classes, every whole measure is the AUC."""
@@ -44,10 +49,6 @@ class Measure(ABC):
     def size_effects(self, laws: Laws) -> Floats | None:
         """Return its derivatives by the logarithms of the class sizes, if it uses those."""
         return None
-
-    def at_sizes(self, sizes: Floats) -> "Measure":
-        """Return the measure for a design in which the classes have these fixed sizes."""
-        return self
 
     def finite_sample_margin(self, n_units: Floats, tail: float) -> float | None:
         """Return a margin that holds for every distribution, unless it is a U-statistic."""

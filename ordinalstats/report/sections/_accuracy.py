@@ -112,7 +112,7 @@ def record(found: Accuracy | None) -> dict[str, Any] | None:
     if found is None:
         return None
     return {
-        "thresholds": found.thresholds.tolist(),
+        "thresholds": None if found.thresholds is None else found.thresholds.tolist(),
         "rule": list(found.rule.values()),
         "prevalences": None if found.prevalences is None else found.prevalences.tolist(),
         "confusion": found.confusion.to_numpy().tolist(),

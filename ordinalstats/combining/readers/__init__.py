@@ -1,0 +1,1 @@
+"""Several readers' estimates under several tests, by Obuchowski and Rockette's method."""

@@ -1,0 +1,1 @@
+"""A rule-out and a rule-in threshold, with undecided cases between them."""
