@@ -69,7 +69,8 @@ def measures(y, x, cuts, given, truths, case=""):
     """Record the rows of `ost.accuracy` for the highest class and overall, and skip the others."""
     sample = as_sample(y, x, order=None, direction="increasing", nan_policy="raise", **given)
     calls = calls_of(SampleSource.of(sample), ThresholdRule.chosen(cuts, sample.scale, np.sort(x)))
-    fits = two_class_measures(calls, np.arange(len(cuts) + 1) == len(cuts), None)
+    is_highest = np.arange(len(cuts) + 1) == len(cuts)
+    fits = two_class_measures(calls, is_highest, is_highest, None)
     yield from recorded(fits | overall_measures(calls, "quadratic"), truths, case)
 
 
@@ -208,10 +209,19 @@ CHOSEN = [
     (Cohort((100,) * 3), "constrained"),
     (Clustered("equal", 30, 0.5), "youden"),
 ]
+FEW = [
+    Ordinary(2, 20, (0.8, 0.5)),
+    Ordinary(2, 50, (0.98, 0.95)),
+    Ordinary(2, 40, (0.97, 0.88), 1),
+    Ordinary(2, 60, (0.97, 0.88), 0, 12, True),
+]
 TABLES = {
     "accuracy-ordinary": [Setting(str(study), study.table, 1000) for study in STUDIES],
+    "paired-hard": [
+        Setting(str(study).replace("AUC", "sensitivities"), study.paired, 1000) for study in FEW
+    ],
     "paired-ordinary": [
-        Setting(str(study).replace("AUC", "sensitivities"), study.paired, 300) for study in PAIRS
+        Setting(str(study).replace("AUC", "sensitivities"), study.paired, 1000) for study in PAIRS
     ],
     "resampled-ordinary": [
         Setting(str(study), study.resampled, 200)
@@ -224,7 +234,6 @@ TABLES = {
             for design in HARD
         ),
         Setting("Two phases", two_phase, 500),
-        Setting("20 pairs, sensitivities 0.8 and 0.5", Ordinary(2, 20, (0.8, 0.5)).paired, 500),
         *(
             Setting(f"5 classes of {n}, gross errors", partial(gross_errors, n), 500)
             for n in (20, 50)

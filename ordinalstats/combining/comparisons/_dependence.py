@@ -42,10 +42,10 @@ class Dependence:
         terms = sparse.csr_array((np.concatenate(values), places))
         touched = sparse.csr_array((np.ones(len(places[0])), places)).sign()
         means = np.array(by_stratum)
-        covariance = (terms @ terms.T).toarray() - means @ means.T
+        covariance = _products(terms) - means @ means.T
         has_variance = np.array([fit.standard_error > 0 for fit in fits])
         covariance *= np.outer(has_variance, has_variance)
-        return cls(_cosines(covariance), _cosines((touched @ touched.T).toarray()))
+        return cls(_cosines(covariance), _cosines(_products(touched)))
 
     def degrees_of_freedom(self, variances: Floats, own: Floats, among: Any = slice(None)) -> float:
         """Return the degrees of freedom of a sum or difference: Welch's, with no shared unit."""
@@ -83,6 +83,13 @@ def _by_unit(traced: CaseTerms) -> tuple[Array, Floats, Floats]:
         counts * terms,
         centres,
     )
+
+
+def _products(rows: Any) -> Floats:
+    """Return those of a sparse matrix's rows. Where most share their units, dense is far faster."""
+    if 4 * rows.nnz > np.prod(rows.shape):
+        return (dense := rows.toarray()) @ dense.T
+    return (rows @ rows.T).toarray()
 
 
 def _cosines(products: Floats) -> Floats:

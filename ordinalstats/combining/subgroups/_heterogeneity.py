@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import optimize, special
 
 from ordinalstats._typing import Floats
 
-_LEVELS = (np.arange(100) + 0.5) / 100
+_LEVELS = (np.arange(200) + 0.5) / 200
+_HALVINGS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +23,16 @@ class Heterogeneity:
     @cached_property
     def between(self) -> float:
         """Return the variance of the true values, at which Q has its expected value."""
-        return self._where_q_is(len(self.values) - 1)
+        return float(self._where_q_is(np.array(len(self.values) - 1.0)))
 
-    def between_at(self, level: float) -> float:
-        """Return a quantile of that variance's confidence distribution, by the Q-profile."""
-        return self._where_q_is(special.chdtri(len(self.values) - 1, level))
+    def between_at(self, levels: Floats) -> Floats:
+        """Return quantiles of that variance's confidence distribution, by the Q-profile."""
+        return self._where_q_is(special.chdtri(len(self.values) - 1, levels))
 
-    def mean(self, between: float) -> tuple[float, float]:
-        """Return the weighted mean and its variance, given the variance of the true values."""
-        weights = 1 / (self.variances + between)
-        return float(np.average(self.values, weights=weights)), float(1 / weights.sum())
+    def mean(self, between: Any) -> tuple[Any, Any]:
+        """Return the weighted mean and its variance, for each variance of the true values."""
+        weights = 1 / np.add.outer(between, self.variances)
+        return weights @ self.values / weights.sum(axis=-1), 1 / weights.sum(axis=-1)
 
     def student_prediction(self, tail: float) -> Floats:
         """Return Higgins, Thompson and Spiegelhalter's limits for a new true value."""
@@ -40,8 +42,8 @@ class Heterogeneity:
 
     def share_prediction(self, tail: float) -> Floats:
         """Return limits for a new true share, from beta laws mixed over the plausible variances."""
-        betweens = np.array([self.between_at(level) for level in _LEVELS])
-        means, variances = np.transpose([self.mean(between) for between in betweens])
+        betweens = self.between_at(_LEVELS)
+        means, variances = self.mean(betweens)
         sizes = np.maximum(means * (1 - means) / (variances + betweens) - 1, 0.01)
 
         def excess(share: float, wanted: float) -> float:
@@ -49,12 +51,12 @@ class Heterogeneity:
 
         return np.array([optimize.brentq(excess, 0, 1, (p,), xtol=1e-14) for p in (tail, 1 - tail)])
 
-    def _where_q_is(self, wanted: float) -> float:
-        def excess(between: float) -> float:
-            squares = (self.values - self.mean(between)[0]) ** 2
-            return float((squares / (self.variances + between)).sum() - wanted)
-
-        if excess(0) <= 0:
-            return 0.0
-        most = 2 * len(self.values) * self.values.var() / wanted
-        return float(optimize.brentq(excess, 0, most, xtol=1e-14 * most))
+    def _where_q_is(self, wanted: Floats) -> Floats:
+        """Bisect, as Q falls while the variance grows. If it starts too low, the answer is 0."""
+        low, high = 0 * wanted, len(self.values) * self.values.var() / wanted
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            squares = np.subtract.outer(self.mean(middle)[0], self.values) ** 2
+            is_above = (squares / np.add.outer(middle, self.variances)).sum(axis=-1) > wanted
+            low, high = np.where(is_above, middle, low), np.where(is_above, high, middle)
+        return low

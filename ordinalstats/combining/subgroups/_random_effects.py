@@ -152,12 +152,12 @@ def summarise(
         own_description={"groups": f"{len(fits)} (random)"},
     )
     record = {**record, "notes": Notes([*records(notes), replaced])}
-    spread = [unit * model.between_at(p) ** 0.5 for p in (tail, 1 - tail)]
+    spread = unit * model.between_at(np.array([tail, 1 - tail])) ** 0.5
     return RandomEffects(
         estimates=dict(estimates),
         mean=Estimate._of(fit, variance="random effects", direction=first.direction, **record),
         between_sd=unit * model.between**0.5,
-        between_sd_interval=_interval(np.array(spread), level, intervals),
+        between_sd_interval=_interval(spread, level, intervals),
         prediction_interval=_interval(least + span * new, level, intervals),
         confidence_level=level,
         intervals=intervals,
