@@ -621,7 +621,7 @@ class VUSEstimate(Estimate):
         >>> marker = np.random.default_rng(0).normal(stage)  # Simulated.
         >>> zone = vus(stage, marker).grey_zone(boundary=3, rng=0)
         >>> zone.thresholds.round(2), round(zone.estimate("undecided").estimate, 2)
-        (array([1.6 , 2.93]), 0.38)
+        (array([1.71, 2.92]), 0.39)
         """
         return grey_zone_of(
             self._source,

@@ -124,6 +124,15 @@ def reader_study(
     >>> truth = case % 2
     >>> rating = rng.normal(truth * (1 + aided) + rng.normal(size=60)[case]).round()
     >>> reader_study(truth, rating, reader=reader, case=case, test=aided)
+    Reader study of the AUC
+      classes  0 (n = 30) < 1 (n = 30)
+      readers  4 (random)
+      method   Obuchowski-Rockette, Hillis's df
+      test  readers  estimate            95% CI
+      0           4    0.8000  0.7175 to 0.8653
+      1           4    0.8981  0.8131 to 0.9500
+      pair   difference   df              95% CI  p (two-sided)  p (holm)
+      0 - 1     -0.0981  4.3  -0.1634 to -0.0327         0.0132    0.0132
     """
     check_options(alternative, adjust, confidence_level)
     readings = as_readings(

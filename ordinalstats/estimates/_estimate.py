@@ -239,7 +239,7 @@ class Estimate(Result):
         >>> a = rng.normal(y)
         >>> gap = compare(y, {"a": a, "b": rng.normal(a, 0.3)}).difference("b", "a")
         >>> round(gap.pvalue_within(-0.02, 0.02), 3)
-        0.017
+        0.002
         """
         above = self.pvalue_against(low, alternative="greater", method=method)
         below = self.pvalue_against(high, alternative="less", method=method)

@@ -94,7 +94,7 @@ def from_accuracy(
 
     >>> paired = from_accuracy(sensitivity=0.9, versus=0.9, discordance=0.08)
     >>> paired.size_for_power(0.8, null=-0.05, alternative="greater", alpha=0.025).total
-    273
+    283
     """
     if (sensitivity is None) == (specificity is None):
         raise InputError(

@@ -97,6 +97,7 @@ def from_readers(
     >>> pilot = reader_study(truth, rating, reader=reader, case=case, test=aided)
     >>> plans = {r: planning.from_readers(pilot, r, tests=(1, 0), value=0.05) for r in (6, 10, 20)}
     >>> {r: plan.size_for_power(0.8).total for r, plan in plans.items()}
+    {6: 170, 10: 94, 20: 54}
     """
     if not isinstance(pilot, ReaderStudy):
         raise InputError(f"pilot must come from reader_study(), not be a {type(pilot).__name__}.")

@@ -75,7 +75,7 @@ def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
     axes, handles, last = get_axes(ax), [], len(rows) + 0.3
     if ax is None:
         axes.figure.set_size_inches(6.4, 1.3 + (0.12 + 0.13 * n_tests) * (len(rows) + 1))
-    offsets = (np.arange(n_tests) - (n_tests - 1) / 2) * 0.7 / n_tests
+    offsets = (np.arange(n_tests) - (n_tests - 1) / 2) * 0.6 / n_tests
     looks = zip(offsets, line_styles(n_tests), cycle(MARKERS))
     for (test, mean), (offset, style, shape) in zip(study.estimates.items(), looks, strict=True):
         is_own = [own == test for _, own in study.results]
@@ -87,12 +87,14 @@ def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
             axes.hlines(at, table["low"], table["high"], color=style["color"], linewidth=size**2)
             points = axes.plot(table["estimate"], at, shape, color=style["color"], ms=5 * size)
         handles += points
+    for row in range(0, len(rows), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.95", zorder=0)
     axes.axhline(len(rows) - 0.35, color="0.8", linewidth=0.8)
     axes.set_yticks([*rows.values(), last], [*map(literal, rows), "Mean"])
     measure = _display.measure_name(study.order, next(iter(study._answers.values())).measure)
     xlabel = f"{literal(measure)} ({_display.percent(level)} CI)"
     axes.set(ylim=(last + 0.6, -0.6), xlabel=xlabel, ylabel="Reader")
-    axes.grid(axis="x", color="0.92")
+    axes.grid(axis="x", color="0.88")
     axes.set_axisbelow(True)
     if n_tests > 1:
         add_legend(axes, handles, list(map(literal, study.estimates)), "upper left")

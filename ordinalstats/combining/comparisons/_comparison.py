@@ -73,7 +73,7 @@ class Comparison(Result):
     {'a': 0.9375, 'b': 0.625}
     >>> result.to_frame()[["first", "second", "difference", "low", "high", "pvalue"]].round(4)
       first second  difference     low    high  pvalue
-    0     a      b      0.3125 -0.1045  0.6659  0.1259
+    0     a      b      0.3125 -0.1045  0.6629  0.1259
     """
 
     estimates: "pd.Series"

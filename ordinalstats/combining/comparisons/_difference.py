@@ -22,7 +22,7 @@ from ordinalstats.estimates._api import (
 
 _USUAL_Z = -special.ndtri([0.05, 0.025, 0.005])
 _Z = np.unique(np.r_[SMALLEST_Z, np.arange(1, 50) / 10, np.arange(10, 41) / 2, _USUAL_Z])
-_ALONG_AN_ARC = np.linspace(0, 1, 65)
+_ALONG_AN_ARC = np.linspace(0, 1, 129)
 _CANDIDATES_IN_A_BLOCK = 2000
 
 

@@ -65,8 +65,16 @@ class ReaderStudy(Result):
     >>> rating = rng.normal(truth * (1 + aided) + rng.normal(size=60)[case]).round()
     >>> study = reader_study(truth, rating, reader=reader, case=case, test=aided)
     >>> study.to_frame().head(2).round(3)
+                 estimate  standard_error    low   high   n
+    reader test
+    0      0        0.776           0.061  0.632  0.878  60
+           1        0.848           0.052  0.714  0.929  60
     >>> study.variance_components.round(5).to_dict()
+    {'reader': 0.00037, 'reader_by_test': -0.0007, 'error': 0.00234, 'cov1': 0.00061, 'cov2': 0.00082, 'cov3': 0.00077}
     >>> study.average_curve(1).tail(2)
+        false_positive_rate  true_positive_rate
+    17             0.966667            0.995833
+    18             1.000000            1.000000
     """
 
     estimates: Mapping[Hashable, Estimate]
@@ -153,7 +161,9 @@ class ReaderStudy(Result):
     def _details(self) -> dict[str, object]:
         kind = "fixed" if self.fixed_readers else "random"
         details = dict(next(iter(self.estimates.values()))._fit.description)
-        details["readers"] = f"{self._panel.readers.max() + 1} ({kind})"
+        panel = self._panel
+        is_counted = self.fixed_readers | (panel.n_readers[panel.tests] > 1)
+        details["readers"] = f"{len(set(panel.readers[is_counted]))} ({kind})"
         details["method"] = "Obuchowski-Rockette" + ", Hillis's df" * (not self.fixed_readers)
         if len(self.estimates) > 2:
             details["p (all equal)"] = _display.pvalue(self.comparison.pvalue)

@@ -65,6 +65,11 @@ class RandomEffects(Result):
     >>> rng, y, site = np.random.default_rng(0), np.arange(2400) % 2, np.arange(2400) // 200
     >>> marker = rng.normal(y * rng.normal(1.2, 0.3, 12)[site])  # Simulated.
     >>> subgroups(y, marker, site).random_effects().to_frame().round(3)
+                estimate  standard_error    low   high
+    measure
+    mean           0.805           0.015  0.769  0.837
+    between_sd     0.044             NaN  0.022  0.085
+    new_group      0.805             NaN  0.688  0.902
     """
 
     estimates: Mapping[Hashable, Estimate]

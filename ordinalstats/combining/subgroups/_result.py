@@ -162,7 +162,7 @@ class Subgroups(Result):
         >>> marker = rng.normal(y * rng.normal(1.2, 0.3, 12)[site])  # Simulated.
         >>> summary = subgroups(y, marker, site).random_effects()
         >>> round(summary.prediction_interval.low, 2), round(summary.prediction_interval.high, 2)
-        (0.67, 0.9)
+        (0.69, 0.9)
         """
         if len(self.estimates) < 3:
             raise DegenerateDataError("A spread between groups needs three or more of them.")
