@@ -29,6 +29,7 @@ class Readings:
     cases: Cases
     tests: Sequence[Hashable]
     samples: Mapping[tuple[Hashable, Hashable], Sample]  # By reader and test.
+    lost: Mapping[str, Sequence[Hashable]]  # The readers and tests with no reading left.
 
 
 def as_readings(
@@ -70,7 +71,12 @@ def as_readings(
         sample = Sample(cases.take(by_case[own]), own_scale.sign * keys[own], own_scale)
         _require_every_class(who, sample.cases)
         samples[reader, test] = sample
-    return Readings(rows, cases, tests, samples)
+    lost = {
+        role: [x for x in factorize(column.select(~column.missing))[0] if x not in levels[role][0]]
+        for role, column in columns.items()
+        if role != "case" and not keep.all()
+    }
+    return Readings(rows, cases, tests, samples, lost)
 
 
 def _require_one_value_a_case(

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import as_sample, takes_data
 from ordinalstats._typing import Direction, NanPolicy, Order
+from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
 from ordinalstats.questions._api import Accuracy, KappaWeights, accuracy_at, accuracy_docs
 from ordinalstats.roc._api import OnThreshold
@@ -150,6 +151,11 @@ def accuracy(
     >>> round(graded.estimate("weighted_kappa").estimate, 3)
     0.915
     """
+    if thresholds is None and direction == "decreasing":
+        raise InputError(
+            "Without thresholds, the scores are predicted classes, which follow the classes' own "
+            "order. Leave out direction, or pass thresholds."
+        )
     sample = as_sample(
         y_true,
         y_score,

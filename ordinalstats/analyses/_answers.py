@@ -541,8 +541,8 @@ class VUSEstimate(Estimate):
     def grey_zone(
         self,
         *,
-        min_sensitivity: float = 0.9,
-        min_specificity: float = 0.9,
+        min_sensitivity: float | None = None,
+        min_specificity: float | None = None,
         boundary: Hashable = None,
         thresholds: ArrayLike | None = None,
         on_threshold: OnThreshold | tuple[OnThreshold, OnThreshold] = None,
@@ -572,7 +572,8 @@ class VUSEstimate(Estimate):
         on_threshold : {"lower", "higher"} or a pair of them, optional
             Whether a case on a stated threshold goes towards being ruled out ("lower") or ruled in
             ("higher"). It is required if there is such a case. For an increasing marker,
-            ("higher", "lower") leaves the cases on both thresholds undecided.
+            ("higher", "lower") leaves the cases on both thresholds undecided. A pair is in the
+            order in which the thresholds are written.
         prevalences : array_like of shape (K,) or mapping, optional
             The population's class proportions, for which the floors and all measures then hold.
             They are positive, sum to 1 and count as known. By default the sample's are used.

@@ -45,7 +45,9 @@ def notes_by_kind(estimates: Mapping[Any, Estimate]) -> list[Note]:
     notes = []
     for found in by_code.values():
         (name, note), *others = found.items()
-        also = f" The same applies to {preview(other for other, _ in others)}." if others else ""
+        is_same = all(other.finding == note.finding for _, other in others)
+        what = "The same" if is_same else "Such a note, with other figures,"
+        also = f" {what} applies to {preview(other for other, _ in others)}." if others else ""
         notes.append(replace(note, finding=note.finding + also).about(name))
     return notes
 
@@ -61,6 +63,11 @@ def _checked(answer: object) -> Estimate:
         raise InputError(
             f"measure must return an Estimate, not {type(answer).__name__}. Of an accuracy table, "
             'take one row, as with .estimate("sensitivity").'
+        )
+    if any(note.code == "chosen_thresholds" for note in records(answer.notes)):
+        raise InputError(
+            "measure must not choose thresholds, as their variation would pass for a difference. "
+            "State them, or take a partial_auc."
         )
     if not np.isfinite(answer.estimate):
         raise DegenerateDataError(f"{answer.measure} is infinite. Choose another measure.")

@@ -241,10 +241,10 @@ class Estimate(Result):
         >>> round(gap.pvalue_within(-0.02, 0.02), 3)
         0.002
         """
+        if as_finite("The margins", [low, high]).shape != (2,) or low >= high:
+            raise InputError(f"The lower margin must be below the upper, not {low!r} and {high!r}.")
         above = self.pvalue_against(low, alternative="greater", method=method)
         below = self.pvalue_against(high, alternative="less", method=method)
-        if low >= high:
-            raise InputError(f"The lower margin must be below the upper, not {low!r} and {high!r}.")
         return max(above, below)
 
     @shared_docs

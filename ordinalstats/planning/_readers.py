@@ -38,7 +38,8 @@ def from_readers(
     ----------
     pilot : ReaderStudy
         A study of independent cases of equal weight, in which each reader read at least 80% of
-        the cases of the tests that are planned for.
+        the cases of the tests that are planned for. Those tests have the same readers, or separate
+        panels of one size, or one of them has a single reader.
     n_readers : int
         The number of readers under each test. A stand-alone test keeps its one reader.
     tests : sequence, optional
@@ -55,7 +56,7 @@ def from_readers(
     Raises
     ------
     InputError
-        If the pilot has weights or clusters, or its cases are nested, or an argument is invalid.
+        If the pilot is not such a study, or an argument is invalid.
     DegenerateDataError
         If the pilot shows no variance.
 
@@ -111,6 +112,7 @@ def from_readers(
     before, readers = panel.n_readers[by_test != 0], check_integer("n_readers", n_readers, 2)
     if before.max() < 2:
         raise InputError("The pilot has one reader only, which shows nothing of how readers vary.")
+    _require_balance(pilot, chosen)
     (weights, deviations), variance = panel.linear_forms(by_test), panel.variance(by_test)
     covariances, sizes = _covariances_by_class(pilot, chosen)
     own = np.array([(deviations @ each * deviations).sum() for each in covariances])
@@ -147,6 +149,17 @@ def from_readers(
         _forecast=forecast,
         _range=(low, high),
     )
+
+
+def _require_balance(pilot: ReaderStudy, tests: Sequence[Hashable]) -> None:
+    """Refuse a pilot whose variance cannot be scaled to equal panels."""
+    a, b = ({x for x, test in pilot.results if test == own} for own in (tests[0], tests[-1]))
+    if min(len(a), len(b)) > 1 and a != b and (a & b or len(a) != len(b)):
+        raise InputError(
+            f"The pilot's tests have {len(a)} and {len(b)} readers, with {len(a & b)} in common. A "
+            "plan needs the same readers under both, or separate panels of one size. Leave the "
+            "other readers out of the pilot."
+        )
 
 
 def _covariances_by_class(pilot: ReaderStudy, tests: Sequence[Hashable]) -> tuple[Floats, Floats]:

@@ -99,3 +99,21 @@ def test_many_markers_get_what_each_pair_gets_alone(design, n_classes):
     for pair in ost.compare(y, markers, **given).pairs[::2].itertuples():
         alone = ost.compare(y, {k: markers[k] for k in (pair.first, pair.second)}, **given)
         assert pair[3:9] == approx(alone.pairs.iloc[0, 2:8].tolist(), rel=1e-6, abs=1e-12)
+
+
+@pytest.mark.parametrize("method", ["auto", "standard"])
+def test_rows_outside_the_denominator_do_not_change_the_method(method):
+    y = np.repeat([0, 1], 30)
+    a, b = (np.r_[np.arange(30) < 3, np.arange(30) < n].astype(float) for n in (27, 23))
+
+    def limits(a, **others):
+        found = {
+            name: ost.accuracy(y, x, nan_policy="omit").estimate("sensitivity")
+            for name, x in {"a": a, "b": b, **others}.items()
+        }
+        pair = ost.compare_paired(found, method=method).pairs.iloc[0]
+        return pair.low, pair.high, pair.pvalue
+
+    missing = np.where(np.arange(60) == 5, np.nan, a)
+    assert limits(missing) == approx(limits(a))
+    assert limits(a, c=np.where(np.arange(60) == 35, np.nan, b)) == approx(limits(a))

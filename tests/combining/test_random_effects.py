@@ -65,3 +65,10 @@ def test_refusals():
         ost.subgroups(Y, X, SITE, cluster=np.arange(1500) % 50).random_effects()
     with pytest.raises(InputError, match="must return an Estimate, not Accuracy"):
         ost.subgroups(Y, X, SITE).random_effects(lambda result: result.accuracy([0.5, 1.5]))
+
+
+def test_one_sites_class_mix_is_not_given_as_that_of_all():
+    site, rng = np.arange(900) // 300, np.random.default_rng(0)
+    y = rng.binomial(2, 0.3 + 0.2 * site)
+    found = ost.subgroups(y, rng.normal(y), site).random_effects(lambda x: x.boundary_auc(2))
+    assert "with other figures, applies to [1, 2]" in str(found)

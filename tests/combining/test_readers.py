@@ -236,3 +236,28 @@ def test_the_power_from_van_dykes_study_is_that_published_for_rjafroc(shared):
     pilot = ost.reader_study("truth", "rating", data=table, **ROLES | {"test": "treatment"})
     sizes = np.array([69, 45]) * 112 / 114
     assert ost.planning.from_readers(pilot, 6).power(sizes) == approx(0.556, abs=0.005)
+
+
+def test_a_pilot_with_unequal_panels_is_refused():
+    fewer = TABLE[(TABLE.test == 0) | (TABLE.reader < 2)]
+    for table in (fewer, fewer.assign(reader=fewer.reader + 10 * fewer.test)):
+        with pytest.raises(InputError, match="4 and 2 readers"):
+            ost.planning.from_readers(study(table), 10)
+
+
+def test_a_measure_may_not_choose_thresholds():
+    def undecided(result):
+        return result.grey_zone(boundary=2, n_resamples=19, rng=0).estimate("undecided")
+
+    with pytest.raises(InputError, match="must not choose thresholds"):
+        study(TABLE, measure=undecided)
+
+
+def test_one_studys_means_are_not_taken_as_independent():
+    with pytest.warns(DegenerateDataWarning, match="same cases"):
+        ost.compare_independent(study(TABLE).estimates)
+
+
+def test_a_reader_with_nothing_left_is_named():
+    table = TABLE.assign(rating=TABLE.rating.where(TABLE.reader != 2))
+    assert "Nothing is left of the reader(s) [2]" in str(study(table, nan_policy="omit"))

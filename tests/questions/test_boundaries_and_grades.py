@@ -80,7 +80,8 @@ def test_what_is_no_grade_is_refused():
     for call, message in [
         (lambda: ost.accuracy(Y, A + 0.5), "pass thresholds"),
         (lambda: ost.vus(Y, A).accuracy(), "pass thresholds"),
-        (lambda: ost.accuracy(Y, grades, direction="decreasing"), "the same order"),
+        (lambda: ost.accuracy(Y, grades, direction="decreasing"), "Leave out direction"),
+        (lambda: ost.vus(Y, grades, direction="decreasing").accuracy(), "the same order"),
         (lambda: ost.accuracy(Y, grades, on_threshold="lower"), "needs thresholds"),
         (lambda: ost.trinormal.fit(Y, A).accuracy(), "needs thresholds"),
     ]:

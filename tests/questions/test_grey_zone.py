@@ -119,3 +119,17 @@ def test_a_floor_that_rules_nobody_out_warns():
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         ost.vus(Y, X).grey_zone(**{"boundary": 2} | options)
+
+
+def test_stated_thresholds_are_numbers_and_take_no_floors():
+    marker = ost.vus([0, 0, 0, 1, 1, 1], [1, 2, 3] * 2, counts=[70, 25, 5, 4, 16, 30])
+    assert marker.grey_zone(thresholds=(1.5, 2.5)).thresholds.dtype == float
+    with pytest.raises(InputError, match="either thresholds"):
+        marker.grey_zone(thresholds=(1.5, 2.5), min_sensitivity=0.9)
+
+
+def test_a_comparison_of_chosen_rules_says_that_it_is_not_of_the_markers():
+    y, rng = np.arange(200) % 2, np.random.default_rng(0)
+    zones = {k: ost.vus(y, rng.normal(y)).grey_zone(n_resamples=19, rng=0) for k in "ab"}
+    found = ost.compare_paired({k: zone.estimate("undecided") for k, zone in zones.items()})
+    assert "does not show that one marker is better" in str(found)

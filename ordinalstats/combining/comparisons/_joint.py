@@ -25,7 +25,6 @@ class JointUncertainty:
     inflation: Floats  # The corrected standard error over the usual one.
     degrees_of_freedom: Floats
     is_independent: bool = False  # Then no covariance is estimated, but variances alone.
-    is_one_design: bool = False  # Whether all are from the very same rows.
 
     @classmethod
     def paired(cls, fits: Sequence[Linearised]) -> Self:
@@ -63,7 +62,6 @@ class JointUncertainty:
             correlations=correlations,
             inflation=np.divide(corrected, usual, np.ones(len(usual)), where=usual > 0),
             degrees_of_freedom=np.array(degrees),
-            is_one_design=True,
         )
 
     @classmethod

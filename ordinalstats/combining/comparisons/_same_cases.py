@@ -44,7 +44,8 @@ def require_same_cases(results: Mapping[Any, Estimate]) -> list[Cases]:
     if lost := [name for name, parts in behind.items() if not parts]:
         raise InputError(
             f"{preview(lost)} cannot be traced to single cases. Compare within each imputed data "
-            "set and then pool the comparisons, or compare learners with rankers.compare_learners."
+            "set and then pool the comparisons, compare learners with rankers.compare_learners, or "
+            "take a reader study's own comparison."
         )
     named = {cases.given: (name, cases) for name, parts in behind.items() for cases in parts}
     for (one, a), (other, b) in combinations(named.values(), 2):
@@ -103,7 +104,7 @@ def _seem_dependent(a: Estimate, b: Estimate) -> bool:
     is_planned = _is_laid_out(a._given_cases)
     first, second = cases_behind(a), cases_behind(b)
     if not (first and second and _have_one_design(first[0], second[0])):
-        return not is_planned and a.class_counts == b.class_counts
+        return (a._given is b._given or not is_planned) and a.class_counts == b.class_counts
     dependence = Dependence.of([a._fit, b._fit])
     if not (is_planned and dependence.overlap[0, 1]):
         return bool(dependence.overlap[0, 1])

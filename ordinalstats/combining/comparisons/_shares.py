@@ -11,7 +11,9 @@ def discordant_limits(a: Linearised, b: Linearised) -> DiscordantLimits | None:
     if not (isinstance(a.own_limits, FractionLimits) and isinstance(b.own_limits, FractionLimits)):
         return None
     (design, first), (other, second) = (fit.design.unmerged(fit.influence) for fit in (a, b))
-    if not (isinstance(design, Design) and design.is_like(other)):
+    if not (
+        isinstance(design, Design) and isinstance(other, Design) and _count_alike(design, other)
+    ):
         return None
     differences, (shares,) = np.rint(first[0] + a.value - second[0] - b.value), design.row_shares
     gained, lost = (float(shares @ (differences == sign)) for sign in (1, -1))
@@ -30,3 +32,12 @@ def discordant_limits(a: Linearised, b: Linearised) -> DiscordantLimits | None:
         design_degrees=found.degrees_of_freedom,
         n_missable=missable,
     )
+
+
+def _count_alike(a: Design, b: Design) -> bool:
+    """Tell whether the same cases count, whatever other rows either analysis left out."""
+    if not (a.origin and a.rows and b.origin and b.rows and type(a) is type(b)):
+        return False
+    return np.array_equal(
+        a.origin.positions[a.rows[0]], b.origin.positions[b.rows[0]]
+    ) and np.allclose(a.row_shares[0], b.row_shares[0], rtol=1e-12, atol=0)

@@ -82,7 +82,7 @@ class PairTests:
         )
         usual = float(self._usual_errors[pair])
         ends: dict[str, Any] = {"minimum": a.minimum - b.maximum, "maximum": a.maximum - b.minimum}
-        discordant = discordant_limits(a, b) if self.joint.is_one_design else None
+        discordant = None if self.joint.is_independent else discordant_limits(a, b)
         published = discordant if a.design.is_simple else None
         limits: DefaultLimits
         if published and self.rule == "standard":

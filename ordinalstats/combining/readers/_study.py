@@ -185,6 +185,8 @@ def _dropped(readings: Readings) -> Note | None:
         f"{readings.rows.n_dropped} reading(s) were dropped for missing values. Each reader's "
         "estimate rests on the cases that are left to that reader."
     )
+    for role, lost in readings.lost.items():
+        finding += f" Nothing is left of the {role}(s) {preview(lost)}." * bool(lost)
     return Note("readings_dropped", finding) if readings.rows.n_dropped else None
 
 
@@ -200,9 +202,8 @@ def _unequal_pairs(tests: Sequence[Hashable], panel: Panel, level: float) -> Not
     for (a, b), contrast in zip(combinations(tests, 2), contrasts, strict=True):
         own, value = panel.variance(contrast), contrast @ panel.means
         margin = own.total**0.5 * student_quantile(z, own.degrees_of_freedom)
-        found.append(
-            f"{a} - {b}: {_display.number(value - margin)} to {_display.number(value + margin)}"
-        )
+        limits = f"{_display.number(value - margin)} to {_display.number(value + margin)}"
+        found.append(f"{a} - {b}: {limits if margin else 'no variance, so analyse those rows'}")
     return Note(
         "unequal_pairs",
         "The analysis of variance gives all pairs of tests one standard error, but these pairs "

@@ -19,6 +19,7 @@ class Heterogeneity:
 
     values: Floats
     variances: Floats
+    are_shares: bool = False  # Then they follow a beta law, not a normal one.
 
     @cached_property
     def between(self) -> float:
@@ -27,7 +28,9 @@ class Heterogeneity:
 
     def between_at(self, levels: Floats) -> Floats:
         """Return quantiles of that variance's confidence distribution, by the Q-profile."""
-        return self._where_q_is(special.chdtri(len(self.values) - 1, levels))
+        n = len(self.values)
+        degrees = 2 / (2 / (n - 1) + self._excess_kurtosis() / n)  # Q varies more in long tails.
+        return self._where_q_is(special.chdtri(degrees, levels) * (n - 1) / degrees)
 
     def mean(self, between: Any) -> tuple[Any, Any]:
         """Return the weighted mean and its variance, for each variance of the true values."""
@@ -50,6 +53,15 @@ class Heterogeneity:
             return float(special.betainc(means * sizes, (1 - means) * sizes, share).mean() - wanted)
 
         return np.array([optimize.brentq(excess, 0, 1, (p,), xtol=1e-14) for p in (tail, 1 - tail)])
+
+    def _excess_kurtosis(self) -> float:
+        """Return that of the beta law with the estimates' mean and variance, if it is positive."""
+        mean, variance = self.values.mean(), self.between + self.variances.mean()
+        if not self.are_shares:
+            return 0.0
+        size = max(mean * (1 - mean) / variance - 1, 0.01)
+        excess = (1 - 2 * mean) ** 2 * (size + 1) / (mean * (1 - mean) * (size + 2)) - 1
+        return max(float(6 * excess / (size + 3)), 0.0)
 
     def _where_q_is(self, wanted: Floats) -> Floats:
         """Bisect, as Q falls while the variance grows. If it starts too low, the answer is 0."""

@@ -143,7 +143,7 @@ def summarise(
         mean, new = special.expit(centre), special.expit(model.student_prediction(tail))
         error, unit = np.sqrt(variance) * mean * (1 - mean), 1.0
     else:
-        model = Heterogeneity(shares, _variances_by_size(fits) / span**2)
+        model = Heterogeneity(shares, _variances_by_size(fits) / span**2, are_shares=True)
         (mean, variance), new = model.mean(model.between), model.share_prediction(tail)
         error, unit = np.sqrt(variance), span
     fit = mean_of(

@@ -44,6 +44,7 @@ from ordinalstats.questions.accuracy._measures import (
 from ordinalstats.questions.accuracy._rows import (
     methods_of,
     replacement_note,
+    row_notes,
     with_methods,
 )
 from ordinalstats.questions.accuracy._tables import RowsByTable, tables_of
@@ -209,7 +210,7 @@ class Accuracy(Result):
             replace(fit, name=name, estimand=name, own_description=self._design),
             variance=self._estimates["overall"].variance,
             direction=self.direction,
-            notes=self.notes,
+            notes=row_notes(self.notes, "apparent" in self.overall),
             **self._record_of(self.order),
         )
 

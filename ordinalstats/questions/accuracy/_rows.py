@@ -9,7 +9,7 @@ import numpy as np
 
 from ordinalstats._docstrings import shared_docs as common
 from ordinalstats._inputs import preview
-from ordinalstats._notes import Note
+from ordinalstats._notes import Note, Notes, records
 from ordinalstats.design._api import IndependentCases
 from ordinalstats.estimates._api import (
     EstimateTable,
@@ -118,3 +118,13 @@ def replacement_note(names: Sequence[str], methods: Sequence[str]) -> Note | Non
         'no width, so the "auto" interval is given instead.'
     )
     return Note("interval_replaced", finding) if lacking else None
+
+
+def row_notes(notes: Sequence[str], are_chosen: bool) -> Notes:
+    """Return the notes of one row of a table, which may go on into a comparison."""
+    finding = (
+        "The thresholds were chosen on these data, and the value is that of this very rule. A "
+        "difference from another rule does not show that one marker is better, as equally good "
+        "markers get rules that differ by chance. To compare markers, compare their partial AUCs."
+    )
+    return Notes([*records(notes), Note("chosen_thresholds", finding) if are_chosen else None])

@@ -71,7 +71,7 @@ def floors_note() -> Note:
     return Note(
         "floors_in_sample",
         "The floors hold in this sample. New cases may fall below them.",
-        python="The lower limits in the accuracy table say how far.",
+        python="The lower limits of their accuracy say how far.",
     )
 
 

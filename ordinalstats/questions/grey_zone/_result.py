@@ -21,7 +21,7 @@ from ordinalstats.estimates._api import (
     positive_classes,
     printed_table,
 )
-from ordinalstats.questions.accuracy._rows import methods_of, with_methods
+from ordinalstats.questions.accuracy._rows import methods_of, row_notes, with_methods
 from ordinalstats.roc._api import ThresholdRule
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class GreyZone(Result):
             replace(fit, name=name, estimand=name, own_description=self._design),
             variance=self._estimates.variance,
             direction=self.direction,
-            notes=self.notes,
+            notes=row_notes(self.notes, self.floors is not None),
             **self._record_of(self.order),
         )
 

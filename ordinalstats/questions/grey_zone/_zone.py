@@ -37,7 +37,7 @@ _OF_THRESHOLDS = {
 def grey_zone_of(
     source: Source,
     *,
-    floors: Mapping[str, float],
+    floors: Mapping[str, float | None],
     thresholds: Any,
     boundary: Hashable,
     on_threshold: Any,
@@ -53,10 +53,13 @@ def grey_zone_of(
     position = boundary_position(order, boundary)
     stated = None if prevalences is None else as_prevalences(prevalences, order)
     sizes = source.with_prevalences().laws.sizes if stated is None else stated
-    least = {name: check_proportion(f"min_{name}", x) for name, x in floors.items()}
+    least = {
+        name: _USUAL_FLOOR if x is None else check_proportion(f"min_{name}", x)
+        for name, x in floors.items()
+    }
     optimism = []
     if thresholds is not None:
-        if set(least.values()) != {_USUAL_FLOOR}:
+        if any(x is not None for x in floors.values()):
             raise InputError("Give either thresholds, or the floors by which to choose them.")
         rule, conditions = _stated_rule(source, thresholds, on_threshold)
     elif on_threshold is not None:
@@ -110,7 +113,7 @@ def _stated_rule(source: Source, given: Any, sides: Any) -> tuple[ThresholdRule,
     if scale.direction == "decreasing" and np.diff(scale.to_keys(given, "thresholds")) < 0:
         given, sides = given[::-1], sides[::-1]  # They were written as (low, high).
     out, into = (
-        ThresholdRule.given(given[j : j + 1], side, scale, 2, source.observed, must_state=True)
+        ThresholdRule.given([given[j]], side, scale, 2, source.observed, must_state=True)
         for j, side in enumerate(sides)
     )
     places = [(each.keys[0], not each.sends_higher[0]) for each in (out, into)]
