@@ -2,15 +2,16 @@
 A reader study
 ==============
 
-Six radiologists rate 150 scans from 1 to 7, once unaided and once with a model's help. Does the help
-improve the ordering of benign, indolent and aggressive lesions, and is the model alone as good as
-an unaided reader? The data are simulated.
+Six radiologists rate 150 scans from 1 to 7, once unaided and once with a model's help. Does the
+help improve the ordering of benign, indolent and aggressive lesions, and is the model alone as good
+as an unaided reader? The data are simulated.
 """
 
 # %%
 # The data
 # --------
-# There is a row for each reading. The model is a test of its own, with one reader and its own scale.
+# There is a row for each reading. The model is a test of its own, with one reader and its own
+# scale.
 
 import numpy as np
 import pandas as pd

@@ -134,8 +134,9 @@ def pool(estimates: Iterable[Any]) -> Result:
     if len(results) < 2 or len(kinds) > 1 or not (combine := kinds.pop()):
         raise InputError(
             "pool needs a list of two or more results of one kind: estimates, comparisons, "
-            "accuracy tables, validations, subgroups or regression fits. Of a covariate fit, pool "
-            "its adjusted or its estimate_at(row). Chosen cut-points have no agreed pooled value."
+            "accuracy tables, stated grey zones, validations, subgroups or regression fits. Of a "
+            "covariate fit, pool its adjusted or its estimate_at(row), and of a reader study its "
+            "comparison or one of its estimates. Chosen cut-points have no agreed pooled value."
         )
     _require_one_analysis(results)
     return combine(results)

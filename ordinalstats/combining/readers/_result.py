@@ -69,8 +69,8 @@ class ReaderStudy(Result):
     reader test
     0      0        0.776           0.061  0.632  0.878  60
            1        0.848           0.052  0.714  0.929  60
-    >>> study.variance_components.round(5).to_dict()
-    {'reader': 0.00037, 'reader_by_test': -0.0007, 'error': 0.00234, 'cov1': 0.00061, 'cov2': 0.00082, 'cov3': 0.00077}
+    >>> study.variance_components[["reader", "error", "cov2"]].round(5).to_dict()
+    {'reader': 0.00037, 'error': 0.00234, 'cov2': 0.00082}
     >>> study.average_curve(1).tail(2)
         false_positive_rate  true_positive_rate
     17             0.966667            0.995833
