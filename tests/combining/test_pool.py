@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures
 
 import ordinalstats as ost
-from ordinalstats.errors import InputError
+from ordinalstats.errors import DegenerateDataWarning, InputError
 
 
 def imputations(size, m=6):
@@ -82,7 +82,8 @@ def test_nothing_missing_changes_next_to_nothing():
         approx(alone.standard_error),
     )
     assert pooled.confidence_interval().low == approx(alone.confidence_interval().low, abs=1e-3)
-    assert ost.compare_independent({"a": pooled, "b": alone}).pvalue == 1
+    with pytest.warns(DegenerateDataWarning, match="same cases"):
+        assert ost.compare_independent({"a": pooled, "b": alone}).pvalue == 1
 
 
 def test_refusals():

@@ -105,8 +105,8 @@ def compare_paired(
     >>> tables = {"a": accuracy(y, a, 1), "b": accuracy(y, rng.normal(a, 0.5), 1.4)}
     >>> found = compare_paired({name: x.estimate("sensitivity") for name, x in tables.items()})
     >>> found.pairs[["difference", "low", "high", "pvalue"]].round(3)
-       difference    low   high  pvalue
-    0        0.11  0.038  0.184   0.003
+       difference    low  high  pvalue
+    0        0.11  0.048  0.19   0.002
     """
     check_choice("method", method, get_args(Rule))
     _require_estimates(results)

@@ -68,8 +68,8 @@ class RandomEffects(Result):
                 estimate  standard_error    low   high
     measure
     mean           0.805           0.015  0.769  0.837
-    between_sd     0.044             NaN  0.022  0.085
-    new_group      0.805             NaN  0.688  0.902
+    between_sd     0.044             NaN  0.022  0.087
+    new_group      0.805             NaN  0.687  0.903
     """
 
     estimates: Mapping[Hashable, Estimate]
