@@ -60,10 +60,11 @@ if _TYPE_CHECKING:
         compare_independent,
         compare_paired,
     )
-    from ordinalstats.combining.pooling._api import PooledRegression, pool
+    from ordinalstats.combining.pooling._api import pool
     from ordinalstats.estimates._api import Estimate, Interval
     from ordinalstats.questions._api import Accuracy, CutpointBootstrap, Cutpoints, GreyZone
     from ordinalstats.rankers._api import make_vus_scorer, vus_scorer
+    from ordinalstats.regression._api import PooledRegression
     from ordinalstats.validation._api import Validation, ValidationComparison, validate
 
 __version__ = "0.2.0"
@@ -140,7 +141,8 @@ if not _TYPE_CHECKING:  # All that is not imported above needs more than NumPy.
     __getattr__ = _lazy_attributes(
         __name__,
         {
-            "ordinalstats.combining.pooling._api": ["PooledRegression", "pool"],
+            "ordinalstats.combining.pooling._api": ["pool"],
+            "ordinalstats.regression._api": ["PooledRegression"],
             "ordinalstats.rankers._api": ["make_vus_scorer", "vus_scorer"],
             "ordinalstats.validation._api": ["Validation", "ValidationComparison", "validate"],
             "ordinalstats.estimates._api": ["Estimate", "Interval"],

@@ -12,6 +12,11 @@ LITERATURE = {
         "Alonzo, T. A. and Pepe, M. S. (2005). Assessing accuracy of a continuous screening test "
         "in the presence of verification bias. *Applied Statistics* 54, 173-190."
     ),
+    "austin2019": (
+        "Austin, P. C. and Steyerberg, E. W. (2019). The Integrated Calibration Index (ICI) and "
+        "related metrics for quantifying the calibration of logistic regression models. "
+        "*Statistics in Medicine* 38, 4051-4065."
+    ),
     "ayer1955": (
         "Ayer, M., Brunk, H. D., Ewing, G. M., Reid, W. T. and Silverman, E. (1955). An empirical "
         "distribution function for sampling with incomplete information. *Annals of Mathematical "
@@ -91,6 +96,10 @@ LITERATURE = {
     "drummond2006": (
         "Drummond, C. and Holte, R. C. (2006). Cost curves: an improved method for visualizing "
         "classifier performance. *Machine Learning* 65, 95-130."
+    ),
+    "efron1983": (
+        "Efron, B. (1983). Estimating the error rate of a prediction rule: improvement on "
+        "cross-validation. *Journal of the American Statistical Association* 78, 316-331."
     ),
     "efron1993": (
         "Efron, B. and Tibshirani, R. J. (1993). *An Introduction to the Bootstrap*. Chapman and "
@@ -175,6 +184,11 @@ LITERATURE = {
         "193-201."
     ),
     "korn1999": ("Korn, E. L. and Graubard, B. I. (1999). *Analysis of Health Surveys*. Wiley."),
+    "li1991": (
+        "Li, K. H., Raghunathan, T. E. and Rubin, D. B. (1991). Large-sample significance levels "
+        "from multiply imputed data using moment-based statistics and an F reference "
+        "distribution. *Journal of the American Statistical Association* 86, 1065-1073."
+    ),
     "massart1990": (
         "Massart, P. (1990). The tight constant in the Dvoretzky-Kiefer-Wolfowitz inequality. "
         "*Annals of Probability* 18, 1269-1283."

@@ -26,7 +26,7 @@ from ordinalstats.covariates._docstrings import shared_docs
 from ordinalstats.covariates._result import CovariateFit
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
-from ordinalstats.regression._api import Side, Table, TwoSides, covariate_columns
+from ordinalstats.fitting._api import Side, Table, TwoSides, covariate_columns
 from ordinalstats.sources.corrected._api import Correction, read_study
 from ordinalstats.sources.covariates._api import MarkerModel, notes_on
 from ordinalstats.sources.normal._api import as_measurements, first_transform

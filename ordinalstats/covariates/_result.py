@@ -32,8 +32,8 @@ from ordinalstats.estimates._api import (
     estimate_frame,
     printed_table,
 )
+from ordinalstats.fitting._api import with_gaps
 from ordinalstats.questions._api import CutSearch, RankEstimate, RepeatedSearch, Volume
-from ordinalstats.regression._api import with_gaps
 from ordinalstats.roc._api import ROCSurface
 from ordinalstats.sources._api import Source
 from ordinalstats.sources.corrected._api import CorrectedSource

@@ -67,6 +67,7 @@ class Linearised:
     own_limits: DefaultLimits | None = None  # In place of those of a proportion.
     method: str = "auto"  # The name of those limits, where the user chose them.
     own_standard_limits: DiscordantLimits | None = None
+    has_standard: bool = True  # False if no interval is published, and Wald's would mislead.
     standard_scale: Scale | None = None  # Of the standard interval, if not the usual one.
     # In place of the design's, which may have weights or rows that the study did not.
     own_description: Mapping[str, object] | None = None
@@ -115,7 +116,7 @@ class Linearised:
         own = self.own_limits
         if isinstance(own, FractionLimits) and self.design.is_simple:
             return WilsonLimits(self.value, own.fraction.n_cases)
-        if self.obstacle or not 0 < self.standard_error < np.inf:
+        if self.obstacle or not (self.has_standard and 0 < self.standard_error < np.inf):
             return None
         if (scale := self.usual_scale) != "Wald" and not self.minimum < self.value < self.maximum:
             return None

@@ -24,7 +24,7 @@ COLUMNS = ["estimate", "standard_error", "low", "high"]
 
 @dataclass(frozen=True, eq=False)
 class EstimateTable:
-    """Estimates by their keys, which are pairs if the index has two names."""
+    """Estimates by their keys, which are tuples if the index has several names."""
 
     fits: Mapping[Any, Linearised]
     index_names: Sequence[str]
@@ -71,13 +71,13 @@ def stacked(tables: Mapping[str, "pd.DataFrame"], keys: Sequence[str]) -> "pd.Da
 
 
 def table_index(keys: Sequence[Any], names: Sequence[str]) -> "pd.Index":
-    """Return an index of one or two levels."""
+    """Return an index of one or more levels."""
     import pandas as pd
 
     if len(names) == 1:
         return pd.Index(keys, name=names[0])
     # Levels in the order given: pandas would sort them, and then warn on each look-up.
-    levels = [list(dict.fromkeys(key[i] for key in keys)) for i in (0, 1)]
+    levels = [list(dict.fromkeys(key[i] for key in keys)) for i in range(len(names))]
     codes = [[level.index(key[i]) for key in keys] for i, level in enumerate(levels)]
     return pd.MultiIndex([pd.Index(x, tupleize_cols=False) for x in levels], codes, names=names)
 

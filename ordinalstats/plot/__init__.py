@@ -7,7 +7,12 @@ from ordinalstats.plot._models import level_sets, likelihood_ratios
 from ordinalstats.plot._overlay import roc_curves
 from ordinalstats.plot._readers import readers
 from ordinalstats.plot._regions import bands, operating_region, region
-from ordinalstats.plot._regression import odds_ratios, predicted_probabilities
+from ordinalstats.plot._regression import (
+    effect,
+    odds_ratio_curve,
+    odds_ratios,
+    predicted_probabilities,
+)
 from ordinalstats.plot._scores import scores_by_class
 from ordinalstats.plot._surface import contour, surface, surface_slice
 from ordinalstats.plot._transfer import cost_curve, reliability
@@ -20,9 +25,11 @@ __all__ = [
     "cost_curve",
     "cutpoints_along",
     "decision_curves",
+    "effect",
     "forest",
     "level_sets",
     "likelihood_ratios",
+    "odds_ratio_curve",
     "odds_ratios",
     "operating_region",
     "pairwise_curves",

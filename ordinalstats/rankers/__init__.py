@@ -1,7 +1,6 @@
 """scikit-learn estimators that learn a score for ordered classes."""
 
-from ordinalstats.rankers.cumulative_link._ordinal_logistic import OrdinalLogistic
-from ordinalstats.rankers.cumulative_link._summary import OrdinalSummary
+from ordinalstats.rankers._ordinal_logistic import OrdinalLogistic
 from ordinalstats.rankers.decisions._classifier import OrdinalClassifier
 from ordinalstats.rankers.linear._pairwise_logistic import PairwiseLogistic
 from ordinalstats.rankers.linear._rank_rls import RankRLS
@@ -26,7 +25,6 @@ __all__ = [
     "Optimism",
     "OrdinalClassifier",
     "OrdinalLogistic",
-    "OrdinalSummary",
     "PairwiseLogistic",
     "PlugIn",
     "RankBoost",

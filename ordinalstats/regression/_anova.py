@@ -8,17 +8,17 @@ import pandas as pd
 
 from ordinalstats._notes import announce
 from ordinalstats.errors import InputError
-from ordinalstats.regression._docstrings import shared_docs
-from ordinalstats.regression._model import RegressionFit
-from ordinalstats.regression.engine._fit import LinkFit
-from ordinalstats.regression.hypotheses._nested import (
+from ordinalstats.fitting._api import (
     NO_FIT,
+    LinkFit,
+    MixedFit,
     Test,
     nested_test,
     no_test_note,
     restrictions,
 )
-from ordinalstats.regression.mixed._fit import MixedFit
+from ordinalstats.regression._docstrings import shared_docs
+from ordinalstats.regression._result import RegressionFit
 
 
 @shared_docs
@@ -74,7 +74,7 @@ def anova(smaller: RegressionFit, larger: RegressionFit, *more: RegressionFit) -
       the correction for few groups raises the variance of :math:`q` uncorrelated contrasts that
       express the hypothesis. Then :math:`T / q` is referred to :math:`F_{q, d}`, where :math:`d` is
       the harmonic mean of their degrees of freedom by Satterthwaite's formula.
-    - If the larger model adds random intercepts, :math:`T` is referred to an equal mixture of
+    - If the larger model adds random effects, :math:`T` is referred to an equal mixture of
       :math:`\chi^2_{q-1}` and :math:`\chi^2_q`, since a variance of 0 lies on the boundary. Where
       it adds several, the p-value errs on the large side.
     - With sampling weights, clusters or strata, let :math:`W` be Wald's statistic from the
@@ -132,14 +132,18 @@ def _require_comparable(small: RegressionFit, large: RegressionFit) -> None:
             f"{len(large._rows)}), or with different classes or designs. If one dropped "
             "missing values, fit both on the rows that are complete for the larger."
         )
+    if small.penalty or large.penalty:
+        raise InputError("A penalised fit has no likelihood-ratio test. Fit both without it.")
     if small.link != large.link:
         raise InputError("Models with different links are not nested. Compare their aic or bic.")
     if small.intervals != large.intervals:
         raise InputError('One model has intervals="standard". Fit both with the same intervals.')
     for groups in small._groups:
-        if not any(np.array_equal(groups.codes, other.codes) for other in large._groups):
+        same = [other for other in large._groups if np.array_equal(groups.codes, other.codes)]
+        if not same or groups.slopes.keys() - same[0].slopes.keys():
+            lacking = "slopes like the smaller's" if same else "intercepts"
             raise InputError(
-                f"The models are not nested: the larger has no intercepts for {groups.name!r}."
+                f"The models are not nested: the larger has no {lacking} for {groups.name!r}."
             )
     restrictions(a, b)
     if small.n_parameters == large.n_parameters:

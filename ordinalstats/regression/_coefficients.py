@@ -1,6 +1,7 @@
 """What a result says of its parameters, with the names of statsmodels' results."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,25 +12,36 @@ from ordinalstats._inputs import check_choice, check_proportion
 from ordinalstats._results import Result
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
+from ordinalstats.fitting._api import Test, WaldInference
 from ordinalstats.regression._docstrings import shared_docs
 from ordinalstats.regression._intervals import odds_ratio_table
 from ordinalstats.regression._parameters import Parameters
-from ordinalstats.regression._summary import parameter_headings, printed_table
-from ordinalstats.regression.uncertainty._wald import WaldInference
+from ordinalstats.regression._summary import (
+    RegressionSummary,
+    parameter_headings,
+    printed_table,
+    spline_table,
+)
+
+_RATIO_COLUMNS = ["odds_ratio", "odds_ratio_low", "odds_ratio_high"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Coefficients(Result):
-    """The part that one fit and a pool of fits have in common."""
+    """The part that every cumulative-link model has, with or without a formula."""
 
     link: str
     intervals: Intervals
     _parameters: Parameters
+    _description: str
+    _lines: Mapping[str, object] = field(default_factory=dict)  # Printed under the classes.
+    _loglik: float = np.nan
+    _odds_hold: str = ""  # Where the odds ratios hold, if not everywhere.
 
     @property
     def params(self) -> pd.Series:
         """The estimates of the parameters, by name."""
-        return self._parameters.series(self._parameters.inference.estimates)
+        return self._parameters.series(self._parameters.inference.values)
 
     @property
     def bse(self) -> pd.Series:
@@ -42,7 +54,7 @@ class Coefficients(Result):
     @property
     def tvalues(self) -> pd.Series:
         """The estimates over ``bse``: the statistics of the standard tests."""
-        return self.params / self.bse
+        return self._parameters.series(self._parameters.inference.estimates) / self.bse
 
     @property
     def pvalues(self) -> pd.Series:
@@ -97,7 +109,8 @@ class Coefficients(Result):
         pandas.DataFrame
             The lower limits in column 0 and the upper in column 1, as in statsmodels. "profile" has
             rows for the location and scale coefficients, and for the standard deviations of random
-            intercepts as ``"sd: column"``. The other methods have a row for each of ``params``.
+            intercepts without slopes as ``"sd: column"``. The other methods have a row for each
+            of ``params``.
 
         Raises
         ------
@@ -169,6 +182,7 @@ class Coefficients(Result):
                 estimates=inference.estimates,
                 errors=self.bse.to_numpy(),
                 is_threshold=inference.is_threshold,
+                shrunk=inference.shrunk,
             )
         return pd.DataFrame(np.column_stack(inference.limits(1 - alpha)), self._parameters.names)
 
@@ -187,7 +201,9 @@ class Coefficients(Result):
         pandas.DataFrame
             A row for each location coefficient and nominal effect, with the columns ``estimate``,
             ``low`` and ``high``. Nominal effects have no "profile" limits, and an effect that
-            separates the classes has no estimate.
+            separates the classes has no estimate. A spline's columns have no rows. Unless it
+            interacts or is penalised, one row sets its upper quartile against its lower, with the
+            limits of ``odds_ratio``.
 
         Raises
         ------
@@ -216,7 +232,7 @@ class Coefficients(Result):
         """
         if self.link != "logit":
             raise InputError(f"Odds ratios need link='logit', not {self.link!r}.")
-        return odds_ratio_table(self._parameters, self.conf_int(alpha, method=method))
+        return self._odds_ratios(self.conf_int(alpha, method=method), alpha)
 
     @shared_docs
     def to_frame(self, alpha: float = 0.05) -> pd.DataFrame:
@@ -234,7 +250,8 @@ class Coefficients(Result):
             standard error, which by default has the corrections that ``bse`` lacks. The p-value and
             the limits are Student's on ``df``, which is infinite for the normal law. ``bias`` is 0
             unless the data are thin. It then extends the limits as `conf_int` says, and a
-            threshold's ``z`` is taken without any bias away from 0.
+            threshold's ``z`` is taken without any bias away from 0. With a penalty, the tests and
+            limits follow from the further column ``unpenalised``.
 
         Raises
         ------
@@ -249,8 +266,78 @@ class Coefficients(Result):
         0|1     0.405           0.204  1.986   0.047  0.005  0.806  inf   0.0
         """
         self.conf_int(alpha)  # Checks alpha.
+        return self._frame(alpha)
+
+    @shared_docs
+    def summary(self, alpha: float = 0.05) -> RegressionSummary:
+        """Return the model, its parameters, odds ratios and variances, laid out for reading.
+
+        Parameters
+        ----------
+        %(alpha)s
+
+        Returns
+        -------
+        RegressionSummary
+            It prints as text, and shows as a table in notebooks.
+
+        Raises
+        ------
+        InputError
+            If ``alpha`` is out of range.
+
+        Examples
+        --------
+        >>> from ordinalstats import regression
+        >>> regression.fit("y ~ 1", {"y": [0, 1]}, counts=[60, 40]).summary(alpha=0.1)
+        Cumulative logit model: y ~ 1
+          classes          0 (n = 60) < 1 (n = 40)
+          log-likelihood   -67.3012
+          AIC, BIC         136.60, 139.21
+          standard errors  observed information
+          parameter  estimate  std err       z       p  90% low    high
+          0|1          0.4055   0.2041  1.9864  0.0470   0.0697  0.7412
+        """
+        self.conf_int(alpha)  # Checks alpha.
+        return self._summary(alpha)
+
+    def _summary(self, alpha: float) -> RegressionSummary:
+        printout, usual, frame = self._printout(), self._method_lines(), self._frame(alpha)
+        lines = {name: line for name, line in printout.values.items() if name not in usual}
+        lines |= self._method_lines(alpha)
+        if self.link == "logit":
+            ratios = odds_ratio_table(self._parameters, frame[["low", "high"]])
+            frame = frame.join(ratios.set_axis(_RATIO_COLUMNS, axis=1))
+        return RegressionSummary(
+            link=self.link,
+            names=tuple(self._parameters.names),
+            estimates=self.params.to_numpy(),
+            standard_errors=self.bse.to_numpy(),
+            loglik=self._loglik,
+            method=self._parameters.inference.source,
+            confidence_level=1 - alpha,
+            notes=self.notes,
+            _content=replace(printout, values=lines, tables=self._tables(alpha)),
+            _frame=frame,
+            **self._record_of(self.order),
+        )
+
+    def _frame(self, alpha: float) -> pd.DataFrame:
         columns = self._parameters.inference.columns(1 - alpha)
         return pd.DataFrame(columns, self._parameters.names, copy=True)
+
+    def _odds_ratios(self, limits: pd.DataFrame, alpha: float) -> pd.DataFrame:
+        return odds_ratio_table(self._parameters, limits)
+
+    @property
+    def _spline_tests(self) -> Mapping[str, Sequence[Test | None]]:
+        return dict.fromkeys(filter(None, self._parameters.splines), (None, None))
+
+    def _title(self) -> str:
+        return f"Cumulative {self.link} model: {self._description}"
+
+    def _details(self) -> dict[str, object]:
+        return {**self._lines, **self._method_lines()}
 
     def _method_lines(self, alpha: float = 0.05) -> dict[str, object]:
         """Name the method, and show the standard one for effects on which it decides otherwise."""
@@ -259,7 +346,8 @@ class Coefficients(Result):
         lines: dict[str, object] = {"standard errors": own.source}
         if self.intervals == "standard" or not own.is_plain:
             lines["intervals and p-values"] = own.description
-        differs = ((own.pvalues < alpha) != (standard.pvalues < alpha)) & ~own.is_threshold
+        differs = (own.pvalues < alpha) != (standard.pvalues < alpha)
+        differs &= ~own.is_threshold & (parameters.splines == "")
         figures = np.column_stack([*standard.limits(1 - alpha), standard.pvalues])
         for name, (low, high, p) in zip(parameters.names[differs], figures[differs], strict=True):
             limits = f"{_display.number(low)} to {_display.number(high)}"
@@ -273,10 +361,11 @@ class Coefficients(Result):
     def _profile(self, confidence_level: float) -> pd.DataFrame:
         raise InputError('There is no one likelihood to profile. Use method="auto".')
 
-    def _parameter_tables(self, alpha: float, odds_hold: str = "") -> list[list[list[str]]]:
-        headings = parameter_headings(frame := self.to_frame(alpha), 1 - alpha)
-        tables = [printed_table(frame, headings, "parameter")]
-        if self.link == "logit" and len(ratios := self.odds_ratios(alpha)):
-            corner = f"odds of a higher class{odds_hold}"
+    def _tables(self, alpha: float = 0.05) -> list[list[list[str]]]:
+        headings = parameter_headings(frame := self._frame(alpha), 1 - alpha)
+        shown = frame[self._parameters.splines == ""]
+        tables = [printed_table(shown, headings, "parameter"), spline_table(self._spline_tests)]
+        if self.link == "logit" and len(ratios := self._odds_ratios(frame[["low", "high"]], alpha)):
+            corner = f"odds of a higher class{self._odds_hold}"
             tables.append(printed_table(ratios, headings | {"estimate": "odds ratio"}, corner))
         return tables

@@ -16,13 +16,13 @@ shared_docs = common.extended(
         """,
     new_data="""
         new_data : DataFrame or mapping, optional
-            The rows to predict for; by default the training rows. They are transformed with the
-            training rows' levels, knots and means. A row with a missing value in a column that is
-            used keeps its place, and its result is NaN.
+            The rows to predict for; by default a single fit's training rows. They are transformed
+            with the training rows' levels, knots and means. A row with a missing value in a column
+            that is used keeps its place, and its result is NaN.
         """,
     effects="""
         effects : {"average", "conditional", "zero"}, default "average"
-            What to do with random intercepts, if there are any. "average" integrates over them,
+            What to do with random effects, if there are any. "average" integrates over them,
             which is right for a new group and for the population. "conditional" sets those of each
             row's own groups to their conditional modes, and refuses a new group. "zero" is for a
             median group.
@@ -34,9 +34,38 @@ shared_docs = common.extended(
         MissingValueError
             If every row has a missing value in a column that is used.
         """,
+    portable_error="""
+        InputError
+            If a term uses a function that is not on the fixed list, or a column of dates.
+        """,
+    case_columns="""
+        counts, sample_weight, cluster, strata : str or array_like, optional
+            The rows' frequencies, sampling weights, clusters and strata, or the names of their
+            columns. The last three give sandwich standard errors.
+        nan_policy : {"raise", "omit"}, default "raise"
+            Whether to refuse or to drop rows with a missing value in a column that is used.
+        """,
+    by="""
+        by : str, optional
+            Another column of the model, with at most 50 values. Each then gets its own figures,
+            averaged over the rows that have it.
+        """,
+    at="""
+        at : mapping, optional
+            The values of the columns with which it interacts.
+        """,
+    nominal_boundary="""
+        boundary : label, optional
+            The lowest class that counts as higher. It is needed for a nominal term.
+        """,
+    contrast_errors="""
+        InputError
+            If the result depends on a column that is not stated or on a combination of levels that
+            no case had, if a column that changes is in the scale, or if the fit is penalised.
+        """,
     conditional_error="""
         DegenerateDataError
-            For "conditional", if a fit with random intercepts did not converge.
+            For "conditional", if a fit with random effects did not converge.
         """,
     crossing_warning="""
         FitWarning

@@ -1,19 +1,20 @@
 """Fitting an ordinal regression from a formula."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, get_args
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from ordinalstats._analysis import records_analysis
 from ordinalstats._inputs import (
+    Cases,
     Column,
     as_cases,
     as_column,
     check_choice,
     check_integer,
-    is_name,
-    looked_up,
     preview,
 )
 from ordinalstats._notes import Note, announce
@@ -21,21 +22,33 @@ from ordinalstats._typing import NanPolicy, Order
 from ordinalstats.design._api import cohort_design
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, FitWarning, InputError
 from ordinalstats.estimates._api import Intervals
+from ordinalstats.fitting._api import (
+    LINKS,
+    PARTS,
+    POINTS,
+    Encoder,
+    Formula,
+    Groups,
+    LinkFit,
+    Part,
+    RandomTerms,
+    Table,
+    as_entries,
+    as_slopes,
+    check_groups,
+    diagnose,
+    empty_levels_note,
+    fit_mixed,
+    group_notes,
+    parse_formula,
+    parse_terms,
+)
+from ordinalstats.regression._class_law import ClassLaw, FitErrors, RandomPart, spans_of, values_of
 from ordinalstats.regression._docstrings import shared_docs
-from ordinalstats.regression._model import RegressionFit
 from ordinalstats.regression._parameters import Parameters
-from ordinalstats.regression.engine._diagnosis import diagnose, empty_levels_note
-from ordinalstats.regression.engine._fit import LinkFit, fit_link
-from ordinalstats.regression.engine._links import LINKS
-from ordinalstats.regression.engine._predictors import PARTS, Part
-from ordinalstats.regression.mixed._fit import fit_mixed
-from ordinalstats.regression.mixed._search import POINTS
-from ordinalstats.regression.terms._encoder import Encoder
-from ordinalstats.regression.terms._formula import Formula, parse_formula, parse_terms
-from ordinalstats.regression.terms._groups import Groups, as_entries, check_groups, group_notes
-from ordinalstats.regression.terms._table import Table
+from ordinalstats.regression._result import RegressionFit
+from ordinalstats.regression._settings import Settings
 
-_MOST_STEPS = 200
 _FEW_UNITS = 10
 _ADVICE = {
     "separation": 'conf_int(method="profile") gives the finite limit of a location effect.',
@@ -55,7 +68,9 @@ def fit(
     nominal: str | None = None,
     scale: str | None = None,
     random: Sequence[Hashable] | None = None,
+    random_slopes: Mapping[Hashable, str] | None = None,
     quadrature_points: int | None = None,
+    penalty: float | Literal["cv"] = 0.0,
     counts: Any = None,
     sample_weight: Any = None,
     cluster: Any = None,
@@ -68,7 +83,7 @@ def fit(
 
     With the default link this is the proportional-odds model. A positive coefficient points to
     higher classes. The model may also have non-proportional odds, scale effects, and either random
-    intercepts or a sampling design.
+    effects or a sampling design.
 
     A formula is Python code, and runs with your rights. Never build one from text that you did not
     write, such as a file's column names.
@@ -95,10 +110,17 @@ def fit(
         Columns whose groups each get a normal intercept. A tuple of columns stands for their
         combinations, as for patients who are numbered within sites. It cannot be combined with
         ``sample_weight``, ``cluster`` or ``strata``.
+    random_slopes : mapping, optional
+        For an entry of ``random``, terms of the formula whose effects differ between its groups, as
+        in ``{"patient": "week"}``. The slopes are normal, and correlated with the intercept.
     quadrature_points : int, optional
         The number of points, up to 201, of the adaptive Gauss-Hermite rule for one grouping
         column. By default it grows from 9 until more would not change the fit. 1 is Laplace's
-        approximation, which several grouping columns always use.
+        approximation, which slopes and several grouping columns always use.
+    penalty : float or "cv", default 0
+        The strength of a ridge penalty, for a model that is to predict. "cv" chooses it by leaving
+        out each case or cluster. The intervals and tests stay those of the unpenalised fit. It
+        cannot be combined with ``nominal``, ``scale`` or ``random``.
     counts : str or array_like of shape (n,), optional
         Frequencies, or the name of their column. They are whole numbers, and give the same result
         as repeating the rows.
@@ -172,7 +194,12 @@ def fit(
 
         \ell = \sum_g \log \int \prod_{i \in g} P(Y_i = y_i \mid u = \sigma z) \, \phi(z) \, dz,
 
-    where :math:`g` runs over the groups and :math:`\phi` is the standard normal density.
+    where :math:`g` runs over the groups and :math:`\phi` is the standard normal density. With
+    slopes, :math:`u` is a group's intercept plus its slopes times the row's terms.
+
+    A penalty :math:`\lambda` takes :math:`\frac{\lambda}{2} \sum_t \mathrm{var}(x_t^\top \beta_t)`
+    from the log-likelihood. The sum is over the terms, and the variance over the cases. For a
+    plain measurement that is the squared coefficient of its standardised values.
 
     References
     ----------
@@ -196,7 +223,9 @@ def fit(
     check_choice("intervals", intervals, get_args(Intervals))
     entries = as_entries(random)
     design = {"sample_weight": sample_weight, "cluster": cluster, "strata": strata}
-    _check_random(len(entries), quadrature_points, design)
+    slopes = as_slopes(random_slopes, entries)
+    _check_random(len(entries) + len(slopes), quadrature_points, design)
+    _check_penalty(penalty, {"nominal": nominal, "scale": scale, "random": entries})
     table, context = Table(data, "data"), context or {}
     response, location = parse_formula(formula, table, context)
     formulas: dict[Part, Formula] = {
@@ -206,22 +235,24 @@ def fit(
     }
     if any(response in each.columns for each in formulas.values()):
         raise InputError(f"The response {response!r} cannot be a predictor of itself.")
-    options = {
-        option: table[given] if is_name(given) else given
-        for option, given in {"counts": counts, **design}.items()
-    }
-    options = looked_up(data, **options)  # Replicate weights may name columns too.
-    return _fit(
-        table.column(response),
-        formulas,
-        table,
-        {"order": order, "nan_policy": nan_policy, **options},
-        texts={"formula": formula, "nominal": nominal, "scale": scale},
+    settings = Settings(
+        formula=formula,
+        response=response,
+        nominal=nominal,
+        scale=scale,
         link=link,
-        entries=entries,
         quadrature_points=quadrature_points,
-        context=context,
+        penalty=penalty,
         intervals=intervals,
+    )
+    options = {
+        "order": order,
+        "nan_policy": nan_policy,
+        **table.looked_up({"counts": counts, **design}),
+    }
+    by_entry = [(entry, slopes.get(entry)) for entry in entries]
+    return _read_and_fit(
+        table.column(response), formulas, table, options, settings, context, by_entry
     )
 
 
@@ -232,44 +263,53 @@ def fit_columns(
 
     No formula is written, since it is code and a file's names must never be.
     """
-    return _fit(
+    return _read_and_fit(
         as_column(y_true, "y_true"),
         {"nominal": Formula(), "location": Formula.of_columns(X), "scale": Formula()},
         Table(X, "X"),
         {"nan_policy": "raise", **options},
-        texts={"formula": " + ".join(X), "nominal": None, "scale": None},
+        Settings(formula=" + ".join(X), response="y", intervals=intervals),
         context={},
-        intervals=intervals,
     )
 
 
-def _fit(
+def _read_and_fit(
     response: Column,
     formulas: Mapping[Part, Formula],
     table: Table,
     options: Mapping[str, Any],
-    *,
-    texts: Mapping[str, Any],
+    settings: Settings,
     context: Mapping[str, Any],
-    intervals: Intervals,
-    link: str = "logit",
-    entries: Sequence[tuple[Hashable, ...]] = (),
-    quadrature_points: int | None = None,
+    random: Sequence[tuple[tuple[Hashable, ...], str | None]] = (),
 ) -> RegressionFit:
     names = dict.fromkeys(name for each in formulas.values() for name in each.columns)
     columns = [table.column(name) for name in names]
-    grouping = {name: table.column(name) for entry in entries for name in entry}
+    grouping = {name: table.column(name) for entry, _ in random for name in entry}
     used = [*columns, *(column for column in grouping.values() if column.name not in names)]
     cases, keep = as_cases(response, used, **options)
     encoder = Encoder.learn(formulas, table, columns, keep, cases, context)
-    groups = [Groups.of(e, [grouping[name].select(keep) for name in e]) for e in entries]
+    groups = [
+        Groups.of(
+            entry,
+            [grouping[name].select(keep) for name in entry],
+            {} if slopes is None else encoder.slope_columns(slopes),
+        )
+        for entry, slopes in random
+    ]
     check_groups(groups, cases)
     if cases.clusters is not None and not cases.clusters.any():
         raise DegenerateDataError(
             "All rows are in one cluster, which shows nothing of how they vary."
         )
+    rows = {"_rows": np.flatnonzero(keep), "_index": table.row_labels[keep]}
+    return fit_encoded(settings, encoder, cases, groups, **rows)
 
-    found = fit_link(LINKS[link], encoder.training, cases, _MOST_STEPS)
+
+def fit_encoded(
+    settings: Settings, encoder: Encoder, cases: Cases, groups: list[Groups], **fields: Any
+) -> RegressionFit:
+    """Fit checked rows. ``fields`` say which rows of the data they are."""
+    found, shrunk, penalty = settings.plain_fit(encoder.training, cases), None, 0.0
     encoder.require_precision(found.basis, "nominal", "location")
     encoder.require_precision(found.scale_basis, "scale")
     if not found.is_identified:
@@ -279,30 +319,86 @@ def _fit(
             "no other predictor. Leave the term out of scale."
         )
     notes = [_far_origin(found, encoder.terms["scale"].names)]
+    lines = dict(cohort_design(cases).description)
     if groups:
-        found = fit_mixed(found, [each.codes for each in groups], quadrature_points)
+        random = RandomTerms([each.random_term(found) for each in groups])
+        found = fit_mixed(found, random, settings.quadrature_points)
         notes += group_notes(groups, found)
-    parameters = Parameters.of(found, encoder.terms, intervals)
+    if settings.penalty:
+        shrunk, penalty = settings.penalised_fit(
+            encoder, found.predictors, cases, found.counts.sum()
+        )
+        if (shrunk.is_estimated != found.is_estimated).any():  # Then no coefficient means the same.
+            found = replace(found, maximum=found.maximum._replace(converged=False))
+        lines["penalty"] = f"{penalty:.4g}" + ", by cross-validation" * (settings.penalty == "cv")
+        notes.append(_about_penalty(found))
+    parameters, errors = Parameters.of(found, encoder.columns, settings.intervals, shrunk)
     notes = [
         empty_levels_note(encoder.empty_levels),
-        *diagnose(found, [encoder.terms[part].names for part in PARTS], _ADVICE),
+        *diagnose(shrunk or found, [encoder.terms[part].names for part in PARTS], _ADVICE),
         *notes,
         _few_units(found),
         *parameters.notes,
     ]
     announce(notes)
-    return RegressionFit(
-        **texts,
-        intervals=intervals,
-        link=link,
-        **cases.record(*notes),
-        _fit=found,
-        _parameters=parameters,
-        _encoder=encoder,
-        _groups=groups,
-        _rows=np.flatnonzero(keep),
-        _index=table.row_labels[keep],
+    law = ClassLaw(
+        link=found.link,
+        values=values_of(shrunk or found),
+        errors=FitErrors.of_fit(found, errors),
+        has_scale=found.predictors.has_scale,
+        random=[RandomPart(each.name, each.slopes) for each in groups],
+        spans=spans_of(shrunk or found),
+        unpenalised=values_of(found) if shrunk else None,
     )
+    return RegressionFit(
+        **{
+            name: getattr(settings, name)
+            for name in ("formula", "nominal", "scale", "link", "intervals")
+        },
+        penalty=penalty,
+        reference_levels=encoder.reference_levels,
+        **cases.record(*notes),
+        _response=settings.response,
+        _description=_description(settings, groups),
+        _lines=lines,
+        _loglik=(shrunk or found).loglik,
+        _odds_hold=" in a group" * bool(groups) + " at scale 1" * law.has_scale,
+        _parameters=parameters,
+        _law=law,
+        _encoder=encoder,
+        _settings=settings,
+        _fit=found,
+        _shrunk=shrunk,
+        _groups=groups,
+        **fields,
+    )
+
+
+def _description(settings: Settings, groups: Sequence[Groups]) -> str:
+    random = [
+        f"{x.name}{f' ({slopes})' if (slopes := ', '.join(x.slopes)) else ''}" for x in groups
+    ]
+    parts = {"nominal": settings.nominal, "scale": settings.scale, "random": ", ".join(random)}
+    return "; ".join([settings.formula, *(f"{name}: {x}" for name, x in parts.items() if x)])
+
+
+def _check_penalty(penalty: Any, others: Mapping[str, Any]) -> None:
+    is_number = isinstance(penalty, Real) and not isinstance(penalty, bool)
+    if not (0 <= penalty < np.inf if is_number else isinstance(penalty, str) and penalty == "cv"):
+        raise InputError(f'penalty must be "cv" or a finite number of at least 0, not {penalty!r}.')
+    if penalty and (given := [name for name, value in others.items() if value]):
+        raise InputError(f"A penalty cannot be combined with {preview(given)}.")
+
+
+def _about_penalty(plain: LinkFit) -> Note:
+    finding = (
+        "The penalty shrinks the estimates, to predict better. It adds no knowledge of the true "
+        "values, so the standard errors, tests and intervals are those of the unpenalised fit, and "
+        "each interval is extended to hold the shrunk estimate."
+    )
+    if not plain.converged or plain.separating.any():
+        finding += " That fit does not settle every coefficient, so some or all have none."
+    return Note("penalised", finding)
 
 
 def _check_random(n_columns: int, n_points: Any, design: Mapping[str, Any]) -> None:
@@ -313,8 +409,8 @@ def _check_random(n_columns: int, n_points: Any, design: Mapping[str, Any]) -> N
             raise InputError("quadrature_points needs a grouping column in random.")
         if n_columns > 1 and n_points > 1:
             raise InputError(
-                "Several grouping columns are fitted by Laplace's approximation. Leave out "
-                "quadrature_points, or make it 1."
+                "Several grouping columns, or slopes, are fitted by Laplace's approximation. Leave "
+                "out quadrature_points, or make it 1."
             )
     if n_columns and (given := [name for name, value in design.items() if value is not None]):
         raise InputError(

@@ -1,6 +1,7 @@
 """Tables of intervals that go beyond the parameters' own: by profile, and of odds ratios."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,14 @@ from ordinalstats._inputs import preview
 from ordinalstats._notes import Note, warn
 from ordinalstats.errors import DegenerateDataError, FitWarning, InputError
 from ordinalstats.estimates._api import critical_value, student_quantile
+from ordinalstats.fitting._api import (
+    Groups,
+    LinkFit,
+    MixedFit,
+    coefficient_limits,
+    deviation_limits,
+)
 from ordinalstats.regression._parameters import Parameters
-from ordinalstats.regression.engine._fit import LinkFit
-from ordinalstats.regression.mixed._fit import MixedFit
-from ordinalstats.regression.terms._groups import Groups
-from ordinalstats.regression.uncertainty._profile import coefficient_limits, deviation_limits
 
 
 def profile_table(
@@ -37,10 +41,14 @@ def profile_table(
         place = parameters.places[j]
         limits[parameters.names[j]] = coefficient_limits(fit, place, errors[j], quantiles[j])
     if isinstance(fit, MixedFit):
-        for a, each in enumerate(groups):
+        for own, each in zip(fit.random.effects, groups, strict=True):
+            if each.slopes:
+                continue
             is_standard = inference is parameters.standard
             quantile = z if is_standard else student_quantile(z, len(each.labels) - 1)
-            low, high = deviation_limits(fit, a, quantile)
+            low, high = deviation_limits(
+                fit, int(np.argmax(fit.random.places[0] == own.start)), quantile
+            )
             limits[f"sd: {each.name}"] = [low, high * inflation.max()]
     if failed := [name for name, pair in limits.items() if np.isnan(pair).any()]:
         finding = f"A refit did not converge, so a limit of {preview(failed)} is NaN."
@@ -52,11 +60,11 @@ def odds_ratio_table(parameters: Parameters, limits: pd.DataFrame) -> pd.DataFra
     """Turn the limits of location and nominal effects into odds ratios for a higher class."""
     rows = {}
     # Under separation the estimate is merely where the search stopped.
-    estimates = np.where(parameters.is_flat, np.nan, parameters.inference.estimates)
-    effects = zip(
-        parameters.names, parameters.kinds, estimates, parameters.moves_scale, strict=True
-    )
-    for name, kind, estimate, moves_scale in effects:
+    estimates = np.where(parameters.is_flat, np.nan, parameters.inference.values)
+    columns = parameters.names, parameters.kinds, estimates, parameters.moves_scale
+    for name, kind, estimate, moves_scale in compress(
+        zip(*columns, strict=True), parameters.splines == ""
+    ):
         if moves_scale:
             rows[name] = [np.nan] * 3
         elif kind in ("location", "nominal"):

@@ -1,291 +1,88 @@
-"""The fitted regression: its likelihood, tests and predictions."""
+"""A regression that predicts, and needs no training case for that."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
+from os import PathLike
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import check_choice
-from ordinalstats._notes import announce, records
+from ordinalstats._inputs import check_choice, check_integer
+from ordinalstats._notes import announce
 from ordinalstats._results import FrozenDict
-from ordinalstats._typing import Mask
-from ordinalstats.design._api import cohort_design
-from ordinalstats.errors import DegenerateDataError
+from ordinalstats._typing import Mask, NanPolicy
+from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import critical_value
+from ordinalstats.fitting._api import (
+    Encoder,
+    PortableTerms,
+    Predictors,
+    Table,
+    to_portable,
+    with_gaps,
+)
+from ordinalstats.regression._class_law import ClassLaw
 from ordinalstats.regression._coefficients import Coefficients
 from ordinalstats.regression._docstrings import shared_docs
-from ordinalstats.regression._intervals import profile_table
-from ordinalstats.regression._prediction import Prediction, require_estimable
-from ordinalstats.regression._summary import RegressionSummary, printed_table
-from ordinalstats.regression.engine._fit import LinkFit
-from ordinalstats.regression.hypotheses._nested import NO_FIT, Test, no_test_note
-from ordinalstats.regression.hypotheses._proportional_odds import free_each_term
-from ordinalstats.regression.hypotheses._terms import columns_of, each_term_test
-from ordinalstats.regression.hypotheses._test_result import ProportionalOddsTest
-from ordinalstats.regression.mixed._fit import MixedFit
-from ordinalstats.regression.terms._encoder import Encoder
-from ordinalstats.regression.terms._groups import Groups
-from ordinalstats.regression.terms._table import Table, with_gaps
+from ordinalstats.regression._equation import Equation
+from ordinalstats.regression._prediction import Prediction
+from ordinalstats.regression._recalibration import recalibrated_fields
+from ordinalstats.regression._storage import read_fields, write_model
+from ordinalstats.regression._summary import printed_table
 
 Effects: TypeAlias = Literal["average", "conditional", "zero"]
 
 
 @shared_docs
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class RegressionFit(Coefficients):
-    """An ordinal regression, as `regression.fit` returns it.
+class RegressionModel(Coefficients):
+    """An ordinal regression that predicts, from `regression.load` or from ``recalibrate``.
 
-    It prints as its summary, and has the names of statsmodels' results. The parameters are the
-    location coefficients, the thresholds (``"mild|severe"``), the nominal effects
-    (``"mild|severe: dose"``) and the scale effects (``"scale: dose"``). A column that was constant
-    or collinear has no parameter.
-
-    In ``to_frame()`` and the summary, each test and interval follows from the standard error and
-    the degrees of freedom beside it. ``conf_int()`` and ``pvalues`` are the same figures. ``bse``,
-    ``cov_params()`` and ``tvalues`` are always the textbook ones: from the observed information, or
-    from the sandwich with sampling weights, clusters or strata.
+    A `regression.RegressionFit` and a `PooledRegression` are such models too.
 
     Attributes
     ----------
-    formula : str
-        The response and the location terms, as given.
-    nominal : str or None
-        The terms that have their own effect at each threshold.
-    scale : str or None
-        The terms that change the standard deviation of the latent variable.
     link : str
         The name of the link function.
     intervals : {"auto", "standard"}
         The method of the intervals and tests.
+    reference_levels : mapping
+        The reference level of each factor, with which its other levels are compared.
     %(record)s
 
     See Also
     --------
-    ordinalstats.regression.fit : Fit the model, and see its formula.
-    ordinalstats.regression.anova : Compare nested fits.
-    ordinalstats.pool : Pool fits to imputed data sets.
+    ordinalstats.regression.fit : Fit a model.
+    ordinalstats.validate : Judge its predictions on new cases.
 
     Examples
     --------
     >>> from ordinalstats import regression
     >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
     >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
-    >>> model.reference_levels, model.nobs, round(model.aic, 1)
-    ({'drug': 'no'}, 120, 248.7)
+    >>> isinstance(model, regression.RegressionModel)
+    True
     """
 
-    formula: str
-    nominal: str | None
-    scale: str | None
-    _fit: LinkFit
-    _encoder: Encoder
-    _groups: list[Groups]
-    _rows: Any  # The places of the training rows in the data,
-    _index: pd.Index  # and their labels.
+    reference_levels: Mapping[str, Hashable]
+    _response: str
+    _encoder: Encoder | PortableTerms
+    _law: ClassLaw
 
     @property
-    def llf(self) -> float:
-        """The maximised log-likelihood, in which sampling weights are scaled to mean 1."""
-        return self._fit.loglik
-
-    @property
-    def nobs(self) -> int:
-        """The number of cases."""
-        return sum(self.class_counts.values())
-
-    @property
-    def n_parameters(self) -> int:
-        """The number of parameters, including the variances of random intercepts."""
-        return self._fit.likelihood.size + len(self._groups)
-
-    @property
-    def aic(self) -> float:
-        """The AIC, ``2 * n_parameters - 2 * llf``; NaN with sampling weights."""
-        is_weighted = self._fit.cases.sample_weight is not None
-        return np.nan if is_weighted else 2 * self.n_parameters - 2 * self.llf
-
-    @property
-    def bic(self) -> float:
-        """The BIC, ``n_parameters * log(nobs) - 2 * llf``; NaN with sampling weights."""
-        return self.aic + self.n_parameters * (float(np.log(self.nobs)) - 2)
-
-    @property
-    def converged(self) -> bool:
-        """Whether a finite maximum was reached; false under separation."""
-        return self._fit.converged and not self._fit.separating.any()
-
-    @property
-    def reference_levels(self) -> Mapping[str, Hashable]:
-        """The reference level of each factor, with which its other levels are compared."""
-        parts = self._encoder.terms.values()
-        return FrozenDict(item for terms in parts for item in terms.reference_levels.items())
+    def random_covariance(self) -> Mapping[Hashable, pd.DataFrame]:
+        """The covariance matrix of each grouping column's intercept and then its slopes."""
+        pairs = zip(self._law.random, self._law.covariances, strict=True)
+        return FrozenDict(
+            (part.name, pd.DataFrame(matrix, *[["Intercept", *part.slopes]] * 2))
+            for part, matrix in pairs
+        )
 
     @property
     def random_sd(self) -> Mapping[Hashable, float]:
         """The standard deviation of each grouping column's intercepts. It may be exactly 0."""
-        pairs = zip(self._groups, self._deviations.tolist(), strict=True)
-        return FrozenDict((groups.name, deviation) for groups, deviation in pairs)
-
-    @property
-    def icc(self) -> Mapping[Hashable, float]:
-        """The intra-class correlation of the latent variable, for each grouping column.
-
-        It is the column's variance divided by the sum of all the columns' variances and the link's
-        own. That is π²/3 for the logit, 1 for the probit, and π²/6 for the log-log links. The
-        Cauchy distribution has no variance, and gives NaN. With scale effects, the correlation
-        holds where the scale terms are 0.
-        """
-        whole = self._deviations @ self._deviations + self._fit.link.variance
-        whole = float(whole) if np.isfinite(whole) else np.nan
-        return FrozenDict((name, sd**2 / whole) for name, sd in self.random_sd.items())
-
-    @property
-    def random_effects(self) -> Mapping[Hashable, pd.DataFrame]:
-        """The predicted random intercepts, as a frame for each grouping column.
-
-        A frame has a row for each group, with the conditional ``mode`` and ``standard_deviation``
-        of its intercept. The latter takes the parameters as known.
-        """
-        if not isinstance(self._fit, MixedFit):
-            return FrozenDict()
-        self._require_convergence()
-        return FrozenDict(
-            (groups.name, pd.DataFrame({"mode": mode, "standard_deviation": sd}, groups.labels))
-            for groups, (mode, sd) in zip(self._groups, self._fit.effects, strict=True)
-        )
-
-    @property
-    def quadrature_points(self) -> int | None:
-        """The number of quadrature points that were used; None without random intercepts."""
-        return self._fit.n_points if isinstance(self._fit, MixedFit) else None
-
-    @shared_docs
-    def summary(self, alpha: float = 0.05) -> RegressionSummary:
-        """Return the model, its parameters, odds ratios and variances, laid out for reading.
-
-        Parameters
-        ----------
-        %(alpha)s
-
-        Returns
-        -------
-        RegressionSummary
-            It prints as text, and shows as a table in notebooks.
-
-        Raises
-        ------
-        InputError
-            If ``alpha`` is out of range.
-
-        Examples
-        --------
-        >>> from ordinalstats import regression
-        >>> regression.fit("y ~ 1", {"y": [0, 1]}, counts=[60, 40]).summary(alpha=0.1)
-        Cumulative logit model: y ~ 1
-          classes          0 (n = 60) < 1 (n = 40)
-          log-likelihood   -67.3012
-          AIC, BIC         136.60, 139.21
-          standard errors  observed information
-          parameter  estimate  std err       z       p  90% low    high
-          0|1          0.4055   0.2041  1.9864  0.0470   0.0697  0.7412
-        """
-        printout, usual = self._printout(), self._method_lines()
-        lines = {name: line for name, line in printout.values.items() if name not in usual}
-        lines |= self._method_lines(alpha)
-        return RegressionSummary(replace(printout, values=lines, tables=self._tables(alpha)))
-
-    @shared_docs
-    def term_tests(self) -> pd.DataFrame:
-        """Test each whole term, such as all levels of a factor together.
-
-        These are tests of type II, which no reference level affects. The interactions that contain
-        a term are removed first. The models with and without the term are then compared by
-        `regression.anova`'s test: the likelihood ratio, or a design-based test if there are
-        sampling weights, clusters or strata.
-
-        Returns
-        -------
-        pandas.DataFrame
-            A row for each location, nominal and scale term, with the columns of `regression.anova`
-            from ``statistic`` on. The p-values are not adjusted for their number.
-
-        Warns
-        -----
-        %(no_test_warning)s
-
-        See Also
-        --------
-        ordinalstats.regression.anova : The reference distributions, and any other nested models.
-
-        Examples
-        --------
-        >>> from ordinalstats import regression
-        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
-        >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
-        >>> model.term_tests().statistic.round(2).to_dict()
-        {'drug': 20.93}
-        """
-        tests = dict(each_term_test(self._fit, self._encoder.whole_terms, self.intervals))
-        table = pd.DataFrame(list(tests.values()), pd.Index(list(tests), name="term"), Test._fields)
-        announce([no_test_note(list(tests), table.statistic.to_numpy(float), NO_FIT)])
-        return table
-
-    @shared_docs
-    def proportional_odds_test(self) -> ProportionalOddsTest:
-        r"""Test whether each whole term of the formula has the same effect at every threshold.
-
-        Each term in turn is moved to ``nominal``, and the two models are compared by the likelihood
-        ratio, or by Wald's test if there are sampling weights, clusters or strata. For an
-        interaction, the terms that it contains are nominal in both models.
-
-        Returns
-        -------
-        ProportionalOddsTest
-            A statistic and a p-value for each term. A small p-value speaks against equal effects.
-
-        Raises
-        ------
-        DegenerateDataError
-            If there are only two classes, or no location term that varies.
-
-        Warns
-        -----
-        %(no_test_warning)s
-
-        See Also
-        --------
-        ordinalstats.regression.anova : The reference distributions of the tests.
-
-        Notes
-        -----
-        For a term with the nominal effects :math:`\nu_k`, the hypothesis is
-        :math:`\nu_1 = \dots = \nu_{K-1}`. A term of :math:`m` columns has :math:`m (K - 2)` degrees
-        of freedom. For independent rows the larger model's thresholds are kept from crossing, which
-        would inflate its likelihood.
-
-        References
-        ----------
-        %(peterson1990)s
-
-        Examples
-        --------
-        Here the drug moves cases out of the middle class in both directions.
-
-        >>> from ordinalstats import regression
-        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
-        >>> model = regression.fit("pain ~ drug", data, counts=[15, 30, 15, 22, 16, 22])
-        >>> model.proportional_odds_test().to_frame().round(3)
-              statistic  df  pvalue  denominator_df              test  standard_pvalue
-        drug      6.994   1   0.008             inf  likelihood ratio            0.008
-        """
-        terms = [term for term in self._encoder.whole_terms if term.part == "location"]
-        contained = {t.name: columns_of(list(filter(t.contains, terms)), "location") for t in terms}
-        columns = {term.name: term.columns for term in terms}
-        tests = free_each_term(self._fit, columns, contained, self.intervals)
-        return tests.result(self.link, records(self.notes), **self._record_of(self.order))
+        return FrozenDict((k, float(x.iat[0, 0] ** 0.5)) for k, x in self.random_covariance.items())
 
     @shared_docs
     def predict(self, new_data: Any = None, *, effects: Effects = "average") -> pd.DataFrame:
@@ -311,8 +108,8 @@ class RegressionFit(Coefficients):
         Notes
         -----
         The probability of class :math:`k` is :math:`P(Y \le k) - P(Y \le k - 1)` under the fitted
-        model. "average" takes its mean over a normal intercept whose variance is the sum of those
-        of the grouping columns.
+        model. "average" takes its mean over a normal shift, whose variance is that of the sum of
+        the row's random effects.
 
         Examples
         --------
@@ -340,7 +137,7 @@ class RegressionFit(Coefficients):
         ----------
         %(new_data, alpha)s
         effects : {"average", "zero"}, default "average"
-            Whether to integrate over any random intercepts, as for a new group, or to set them to
+            Whether to integrate over any random effects, as for a new group, or to set them to
             0, as for a median group. A single group's conditional probabilities have no interval.
 
         Returns
@@ -369,7 +166,8 @@ class RegressionFit(Coefficients):
             \log \frac{p}{1 - p} \pm \frac{t \, \mathrm{se}}{p (1 - p)}.
 
         Near its peak a middle class's probability has no slope, so the delta method misses that it
-        can only fall. Its default lower limit therefore also allows for the curvature.
+        can only fall. Its default lower limit therefore also allows for the curvature. With a
+        penalty, the interval is that of the unpenalised fit, extended to hold the estimate.
 
         Examples
         --------
@@ -386,9 +184,7 @@ class RegressionFit(Coefficients):
         check_choice("effects", effects, ("average", "zero"))
         self.conf_int(alpha)  # Checks alpha.
         prediction, index, complete = self._prediction(new_data, effects)
-        limits = prediction.intervals(
-            self._parameters.errors, critical_value(1 - alpha), self.intervals
-        )
+        limits = prediction.intervals(critical_value(1 - alpha), self.intervals)
         figures = with_gaps(np.dstack([prediction.probabilities, limits]), complete).reshape(-1, 5)
         rows = index.to_flat_index().repeat(len(self.order))
         classes = pd.CategoricalIndex(
@@ -421,8 +217,9 @@ class RegressionFit(Coefficients):
         Notes
         -----
         The score is the linear predictor :math:`x^\top \beta`, plus any offset and, for
-        "conditional", the row's random intercepts. With nominal or scale effects that alone does
-        not order the rows. The score is then the expected class, :math:`\sum_{k=1}^K k P(Y = k)`.
+        "conditional", the row's random effects. With nominal or scale effects, or averaged over
+        random slopes, that alone does not order the rows. The score is then the expected class,
+        :math:`\sum_{k=1}^K k P(Y = k)`.
 
         Examples
         --------
@@ -435,78 +232,235 @@ class RegressionFit(Coefficients):
         prediction, index, complete = self._prediction(new_data, effects)
         return pd.Series(with_gaps(prediction.scores(), complete), index, name="score")
 
+    @shared_docs
+    def recalibrate(
+        self,
+        data: Any,
+        *,
+        slope: bool = True,
+        counts: Any = None,
+        sample_weight: Any = None,
+        cluster: Any = None,
+        strata: Any = None,
+        nan_policy: NanPolicy = "raise",
+    ) -> "RegressionModel":
+        r"""Adjust the model to a new population, keeping the order in which it ranks cases.
+
+        Parameters
+        ----------
+        data : DataFrame or mapping
+            Cases from that population, with the model's columns and its response.
+        slope : bool, default True
+            Whether all coefficients are also multiplied by one factor. If false, the thresholds
+            alone are fitted, which suits a small sample.
+        %(case_columns)s
+
+        Returns
+        -------
+        RegressionModel
+            The new model, without random effects. Its intervals are for the probability among cases
+            that the old model scores alike, and so take the old coefficients as given.
+
+        Raises
+        ------
+        %(sample_errors)s
+        InputError
+            If the model has nominal or scale terms, or cannot predict for a row.
+        DegenerateDataError
+            If the old model's scores are all equal, separate the classes, or run against them.
+
+        Notes
+        -----
+        With the old coefficients :math:`\beta` and any offset :math:`o`, the new thresholds
+        :math:`\alpha_k` and the slope :math:`b` are fitted by maximum likelihood in
+
+        .. math::
+
+            P(Y \le k) = F(\alpha_k - b \, x^\top \beta - o).
+
+        Examples
+        --------
+        >>> from ordinalstats import regression
+        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
+        >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
+        >>> updated = model.recalibrate(data, counts=[30, 20, 10, 40, 15, 5])
+        >>> updated.predict({"drug": ["yes"]}).round(3)
+               1      2      3
+        0  0.668  0.244  0.087
+        """
+        design = {"sample_weight": sample_weight, "cluster": cluster, "strata": strata}
+        fields = recalibrated_fields(self, data, slope, nan_policy, {"counts": counts, **design})
+        return RegressionModel(**fields)
+
+    @shared_docs
+    def equation(self, digits: int = 6) -> str:
+        """Write the model out, so that a reader can predict from it by hand or in any language.
+
+        Parameters
+        ----------
+        digits : int, default 6
+            The number of significant digits.
+
+        Returns
+        -------
+        str
+            The lines to print. A spline is written as a polynomial between each two of its knots.
+
+        Raises
+        ------
+        %(portable_error)s
+
+        Examples
+        --------
+        >>> from ordinalstats import regression
+        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
+        >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
+        >>> print(model.equation(3))
+        pain has the classes 1 < 2 < 3
+        P(pain <= 1) = F(-1.61 - eta)
+        P(pain <= 2) = F(-eta)
+        F(t) = 1 / (1 + exp(-t))
+        eta = -1.61 * [drug = yes]
+        A condition in square brackets is 1 if it holds, and else 0.
+        """
+        digits = check_integer("digits", digits, 1)
+        return Equation(self._portable, self._law, digits).text(
+            self._response, self.order, self.link
+        )
+
+    @shared_docs
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model to a small JSON file that holds no case and no code.
+
+        The file has the terms with their levels and knots, the estimates and their covariance, the
+        class sizes and the notes. A pickle of a fit, by contrast, holds every training row.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. One that exists is replaced.
+
+        Raises
+        ------
+        %(portable_error)s
+        DegenerateDataError
+            If the fit did not converge, or separates the classes.
+
+        See Also
+        --------
+        ordinalstats.regression.load : Read it back.
+
+        Examples
+        --------
+        >>> import tempfile
+        >>> from ordinalstats import regression
+        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
+        >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     model.save(f"{folder}/model.json")
+        ...     print(regression.load(f"{folder}/model.json").params.round(3).to_dict())
+        {'drug[T.yes]': -1.609, '1|2': -1.609, '2|3': 0.0}
+        """
+        write_model(self, path)
+
+    @property
+    def _portable(self) -> PortableTerms:
+        if isinstance(self._encoder, PortableTerms):
+            return self._encoder
+        return to_portable(self._encoder, sum(self.class_counts.values()))
+
     @property
     def _classes(self) -> pd.Index:
         return pd.Index(self.order, tupleize_cols=False)
 
-    @property
-    def _deviations(self) -> Any:
-        return self._fit.deviations if isinstance(self._fit, MixedFit) else np.zeros(0)
-
-    @property
-    def _description(self) -> str:
-        names = ", ".join(str(groups.name) for groups in self._groups)
-        parts = {"nominal": self.nominal, "scale": self.scale, "random": names}
-        return "; ".join([self.formula, *(f"{name}: {x}" for name, x in parts.items() if x)])
-
-    @property
-    def _odds_hold(self) -> str:
-        return (" in a group" if self._groups else "") + (
-            " at scale 1" if self._fit.predictors.has_scale else ""
-        )
-
-    def _require_convergence(self) -> None:
-        if not self._fit.converged:
-            raise DegenerateDataError("The fit did not converge, so this cannot be found.")
-
-    def _profile(self, confidence_level: float) -> pd.DataFrame:
-        self._require_convergence()
-        return profile_table(self._fit, self._parameters, self._groups, confidence_level)
-
     def _prediction(self, new_data: Any, effects: str) -> tuple[Prediction, pd.Index, Mask]:
         """Predict for the complete rows. Return also the labels of all, and which are complete."""
         check_choice("effects", effects, get_args(Effects))
-        own_groups = self._groups if effects == "conditional" else []
-        predictors, index = self._encoder.training, self._index
-        codes, complete = [groups.codes for groups in own_groups], np.ones(len(index), dtype=bool)
-        if new_data is not None:
-            table, grouping = Table(new_data, "new_data"), [g.columns for g in own_groups]
-            complete = table.complete_rows([*self._encoder.names, *chain(*grouping)])
-            predictors, index = self._encoder.encode(table, complete), table.row_labels
-            require_estimable(self._fit, predictors, index[complete])
-            codes = [
-                groups.positions([table.column(name).select(complete) for name in groups.columns])
-                for groups in own_groups
-            ]
-        for groups, own in zip(own_groups, codes, strict=True):
-            modes = self.random_effects[groups.name]["mode"].to_numpy()
-            predictors = replace(predictors, offset=predictors.offset + modes[own])
-        prediction = Prediction(self._fit, predictors, self._deviations * (effects == "average"))
+        table = None if new_data is None else Table(new_data, "new_data")
+        predictors, index, complete = self._rows_of(table, is_conditional=effects == "conditional")
+        prediction = Prediction(self._law, predictors, effects == "average")
         announce([prediction.crossing_note(index[complete])])
         return prediction, index, complete
 
-    def _title(self) -> str:
-        return f"Cumulative {self.link} model: {self._description}"
+    def _rows_of(
+        self, table: Table | None, *, is_conditional: bool
+    ) -> tuple[Predictors, pd.Index, Mask]:
+        if table is None:
+            raise InputError("This model has no rows of its own. Pass new_data.")
+        if is_conditional and self._law.random:
+            raise InputError('This model keeps no group\'s own effects. Use effects="average".')
+        return self._encoded(table, table.complete_rows(self._encoder.names))
+
+    def _encoded(self, table: Table, complete: Mask) -> tuple[Predictors, pd.Index, Mask]:
+        predictors = self._encoder.encode(table, complete)
+        self._law.require_estimable(predictors, table.row_labels[complete])
+        return predictors, table.row_labels, complete
 
     def _details(self) -> dict[str, object]:
-        fit = self._fit
-        details: dict[str, object] = dict(cohort_design(fit.cases).description)
-        if references := self.reference_levels:
-            details["reference levels"] = ", ".join(f"{k} = {x}" for k, x in references.items())
-        details["log-likelihood"] = f"{self.llf:.4f}"
-        if not np.isnan(self.aic):
-            details["AIC, BIC"] = f"{self.aic:.2f}, {self.bic:.2f}"
-        if n := self.quadrature_points:
-            details["integration"] = f"adaptive quadrature, {n} points" if n > 1 else "Laplace"
-        return details | self._method_lines()
+        references = ", ".join(f"{name} = {x}" for name, x in self.reference_levels.items())
+        return ({"reference levels": references} if references else {}) | super()._details()
 
     def _tables(self, alpha: float = 0.05) -> list[list[list[str]]]:
-        tables = self._parameter_tables(alpha, self._odds_hold)
-        if self._groups:
-            sizes = {groups.name: len(groups.labels) for groups in self._groups}
-            frame = pd.DataFrame(
-                {"groups": sizes, "sd": dict(self.random_sd), "icc": dict(self.icc)}
-            )
-            names = {"groups": "groups", "sd": "standard deviation", "icc": "ICC"}
-            tables.append(printed_table(frame, names, "random intercept"))
+        return [*super()._tables(alpha), *self._random_tables()]
+
+    def _random_tables(self) -> list[list[list[str]]]:
+        tables = []
+        for name, matrix in self.random_covariance.items():
+            deviations = np.sqrt(np.diag(matrix))
+            scales = np.outer(deviations, deviations)
+            below = np.tri(len(matrix), k=-1, dtype=bool) & (scales > 0)
+            correlations = np.divide(matrix.to_numpy(), scales, np.nan * scales, where=below)
+            frame = pd.DataFrame(np.column_stack([deviations, correlations[:, :-1]]), matrix.index)
+            headings = ["standard deviation", *(f"correlation with {x}" for x in matrix.index[:-1])]
+            tables.append(printed_table(frame, dict(enumerate(headings)), f"random: {name}"))
         return tables
+
+
+def load(path: str | PathLike[str]) -> RegressionModel:
+    """Read a model that `regression.RegressionModel.save` wrote.
+
+    The file is data. Its terms are applied by a fixed list of transforms, and nothing in it is run
+    as code, so a stranger's file is safe to load.
+
+    Parameters
+    ----------
+    path : str or path
+        The JSON file.
+
+    Returns
+    -------
+    RegressionModel
+        The model, which predicts with intervals and can be recalibrated.
+
+    Raises
+    ------
+    InputError
+        If the file is no saved model, is damaged, or is from a later version of the format.
+
+    See Also
+    --------
+    ordinalstats.regression.RegressionModel.save : Write the file.
+
+    Notes
+    -----
+    The predictions are those of the model that was saved, and their standard errors follow from its
+    covariance matrix. Where its intervals were Student's, a probability's degrees of freedom are a
+    weighted harmonic mean of the parameters' own, so its limits can differ a little.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from ordinalstats import regression
+    >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
+    >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     model.save(f"{folder}/model.json")
+    ...     loaded = regression.load(f"{folder}/model.json")
+    >>> loaded.predict_interval({"drug": ["yes"]}).round(3)
+               estimate  standard_error    low   high   df
+    row class
+    0   1         0.500           0.063  0.379  0.621  inf
+        2         0.333           0.047  0.248  0.431  inf
+        3         0.167           0.042  0.100  0.265  inf
+    """
+    return RegressionModel(**read_fields(path))

@@ -1,20 +1,41 @@
 """The printed tables of a regression."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
-from ordinalstats._results import Printable, Printout
+from ordinalstats._docstrings import shared_docs
+from ordinalstats._results import Printout, Result
+from ordinalstats._typing import Floats
+from ordinalstats.fitting._api import Test
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class RegressionSummary(Printable):
-    """A regression laid out for reading, as `regression.RegressionFit.summary` returns it.
+@shared_docs
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class RegressionSummary(Result):
+    """A regression laid out for reading, as the ``summary`` of any of its models returns it.
 
     It prints as text, and shows as a table in notebooks.
+
+    Attributes
+    ----------
+    link : str
+        The link function.
+    names : tuple of str
+        The names of the parameters.
+    estimates, standard_errors : ndarray
+        Their estimates and textbook standard errors. The table has any corrected errors.
+    loglik : float
+        The log-likelihood, without any penalty; NaN for a pooled, recalibrated or loaded model.
+    method : str
+        Where the table's standard errors come from.
+    confidence_level : float
+        The level of the intervals.
+    %(record)s
 
     See Also
     --------
@@ -36,7 +57,35 @@ class RegressionSummary(Printable):
     True
     """
 
+    link: str
+    names: tuple[str, ...]
+    estimates: Floats
+    standard_errors: Floats
+    loglik: float
+    method: str
+    confidence_level: float
     _content: Printout
+    _frame: pd.DataFrame
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the parameters, with their intervals at the summary's level.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The table of `regression.RegressionFit.to_frame`. The logit link adds the columns
+            ``odds_ratio``, ``odds_ratio_low`` and ``odds_ratio_high``, which are NaN for a
+            parameter that has no odds ratio.
+
+        Examples
+        --------
+        >>> from ordinalstats import regression
+        >>> data = {"pain": [1, 2, 3] * 2, "drug": ["no"] * 3 + ["yes"] * 3}
+        >>> model = regression.fit("pain ~ drug", data, counts=[10, 20, 30, 30, 20, 10])
+        >>> model.summary().to_frame().odds_ratio.round(2).tolist()
+        [0.2, nan, nan]
+        """
+        return self._frame.copy()
 
     def as_text(self) -> str:
         """Return the summary as plain text.
@@ -58,6 +107,12 @@ class RegressionSummary(Printable):
         """
         return self._content.as_html()
 
+    def _title(self) -> str:
+        return self._content.title
+
+    def _details(self) -> Mapping[str, object]:
+        return self._content.values
+
     def _printout(self) -> Printout:
         return self._content
 
@@ -67,11 +122,13 @@ def parameter_headings(frame: pd.DataFrame, confidence_level: float) -> dict[str
     headings = list(wald_headings(confidence_level).items())
     if np.isfinite(frame["df"]).any():
         headings[2:3] = [("df", "df"), ("z", "t")]
+    if "unpenalised" in frame:
+        headings.insert(1, ("unpenalised", "unpenalised"))
     return dict(headings) | ({"bias": "bias"} if frame["bias"].any() else {})
 
 
 def printed_table(
-    frame: pd.DataFrame, headings: Mapping[str, str], corner: str = ""
+    frame: pd.DataFrame, headings: Mapping[Any, str], corner: str = ""
 ) -> list[list[str]]:
     """Return some columns of a frame as text, under the given headings."""
     columns = [column for column in headings if column in frame]
@@ -97,3 +154,12 @@ def _cell(column: str, value: float) -> str:
     if isinstance(value, int):
         return str(value)
     return f"{value:.4f}" if 1e-3 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+def spline_table(tests: Mapping[str, Sequence[Test | None]]) -> list[list[str]]:
+    """Return a row for each spline term: the test of all of it, and that of its bend."""
+    rows = [["spline", "df", "p", "nonlinear df", "p"]]
+    for name, pair in tests.items():
+        cells = [(str(x.df), _cell("pvalue", x.pvalue)) if x else ("-", "-") for x in pair]
+        rows.append([name, *cells[0], *cells[1]])
+    return rows if tests else []

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import interpolate, special
+from scipy import special
 
 from ordinalstats._inputs import Predictions
 from ordinalstats._notes import Note
@@ -23,20 +23,16 @@ from ordinalstats.estimates._api import (
 )
 from ordinalstats.validation._limits import Coefficient, MeanLimits
 from ordinalstats.validation._logistic import Logistic
+from ordinalstats.validation._spline import KNOTS, DistanceLimits, Spline
 
 CALIBRATION_MEASURES = {
     "intercept": "Calibration intercept",
     "slope": "Calibration slope",
     "observed_over_expected": "Observed over expected",
+    "ici": "Integrated calibration index",
 }
-# Harrell's quantiles for each number of knots.
-_KNOTS = {
-    3: [0.1, 0.5, 0.9],
-    4: [0.05, 0.35, 0.65, 0.95],
-    5: [0.05, 0.275, 0.5, 0.725, 0.95],
-    6: [0.05, 0.23, 0.41, 0.59, 0.77, 0.95],
-}
-_PRIOR_DEVIATION = 20  # Of the curve's log-odds: too weak to matter unless classes are separated.
+_POINTS = (np.arange(100) + 0.5) / 100
+_LEAST_SHARE_OF_ERRORS = 0.6
 _ROUNDING = 1e-9
 _AS_CERTAIN = 60  # Log-odds this far beyond all others give, in floats, what infinite ones would.
 
@@ -57,9 +53,9 @@ class Calibration:
     @cached_property
     def log_odds(self) -> Floats:
         """Return the log-odds from both sides' sums, so that a risk next to 1 keeps its digits."""
-        below, above = np.split(self.predictions.probabilities, [self.boundary], axis=1)
+        below, above = np.split(self.predictions.probabilities.T, [self.boundary])
         with np.errstate(divide="ignore"):
-            return np.log(above.sum(axis=1)) - np.log(below.sum(axis=1))
+            return np.log(sum(above)) - np.log(sum(below))
 
     @cached_property
     def used(self) -> Mask:
@@ -90,15 +86,23 @@ class Calibration:
             return "the cases with risks between 0 and 1 do not lie on both sides of it"
         return None
 
-    def measures(self) -> dict[str, Linearised]:
+    def values(self) -> dict[str, float]:
+        """Return the measures that exist, but for the ICI, without their uncertainty."""
+        found = {name: float(fit.coefficients[-1]) for name, fit in self._regressions.items()}
+        if self._has_expected:
+            shares = self.cohort.row_shares[0]
+            found["observed_over_expected"] = (shares @ self.is_event) / (
+                shares @ special.expit(self.log_odds)
+            )
+        return found
+
+    def measures(self, *, has_ici: bool) -> dict[str, Linearised]:
         """Return the measures of calibration that exist."""
-        fits = {}
-        if self._intercept:
-            fits["intercept"] = self._intercept
-        if not self._slope_obstacle:
-            fits["slope"] = self._slope()
+        fits = {name: self._coefficient(name, fit) for name, fit in self._regressions.items()}
         if self._has_expected:
             fits["observed_over_expected"] = self._observed_over_expected()
+        if has_ici and not self.curve_obstacle:
+            fits["ici"] = self._integrated_index()
         return fits
 
     def notes(self) -> list[Note]:
@@ -123,6 +127,7 @@ class Calibration:
         causes = {
             "intercept": None if self._intercept else self.curve_obstacle or flat,
             "slope": self._slope_obstacle,
+            "ICI": self.curve_obstacle,
             "observed over expected": None if self._has_expected else "no events are expected",
         }
         for cause in filter(None, dict.fromkeys(causes.values())):
@@ -148,48 +153,83 @@ class Calibration:
 
     def _smooth_curve(self, risks: Floats, z: float, intervals: Intervals) -> Floats:
         """Fit a natural spline. The limits also hold for one with more knots, and so less bias."""
-        events = self._shares @ self.is_event[self.used]
-        scarcer = self.cohort.effective_cases[0] * min(events, self._shares.sum() - events)
-        n_knots = 3 + sum(scarcer >= least - _ROUNDING for least in (50, 200))
-        smooth = self._spline(risks, z, self.quantiles(_KNOTS[n_knots]), intervals)
+        smooth = self._along(self._spline, risks, z, intervals)
         if intervals == "standard":
             return smooth[:, [0, 3, 1, 2]]
         # Its knots go where the cases are informative, which is not among those of tiny risk.
         information = special.expit(-np.abs(self.log_odds[self.used])) + 1e-300
-        free = self._spline(risks, z, self.quantiles(_KNOTS[max(n_knots + 1, 5)], information))
+        places = self.quantiles(KNOTS[max(self._n_knots + 1, 5)], information)
+        free = self._along(self._spline_at(places), risks, z, intervals)
         low, high = np.minimum(smooth[:, 1], free[:, 1]), np.maximum(smooth[:, 2], free[:, 2])
         return np.column_stack([smooth[:, 0], smooth[:, 3], low, high])
 
-    def _spline(
-        self, risks: Floats, z: float, places: Floats, intervals: Intervals = "auto"
-    ) -> Floats:
-        log_odds, size = self.log_odds[self.used], self.cohort.effective_cases[0]
-        knots = np.unique(places.round(9))
-        basis, shares = _natural_spline(log_odds, knots), self._shares / self._shares.sum()
-        center = shares @ basis
-        # Orthonormal terms make the ridge the same in every direction.
-        scales, axes = np.linalg.eigh((basis - center).T * shares @ (basis - center))
-        kept = scales > 1e-14 * scales.max() + 1e-18
-        rotation = axes[:, kept] / np.sqrt(scales[kept])
-        fit = self._regress((basis - center) @ rotation, ridge=1 / (size * _PRIOR_DEVIATION**2))
-        terms = (_natural_spline(special.logit(risks), knots) - center) @ rotation
-        contrasts = np.column_stack([np.ones(len(risks)), terms])
+    @cached_property
+    def _n_knots(self) -> int:
+        events = self._shares @ self.is_event[self.used]
+        scarcer = self.cohort.effective_cases[0] * min(events, self._shares.sum() - events)
+        return 3 + int(sum(scarcer >= least - _ROUNDING for least in (50, 200)))
+
+    @cached_property
+    def _spline(self) -> Spline:
+        return self._spline_at(self.quantiles(KNOTS[self._n_knots]))
+
+    def _spline_at(self, places: Floats) -> Spline:
+        cases, size = self.predictions.cases, self.cohort.effective_cases[0]
+        log_odds = self.log_odds[self.used]
+        return Spline.of(cases, self.used, self.is_event, log_odds, self._shares, places, size)
+
+    def _integrated_index(self) -> Linearised:
+        """Return the mean distance of the curve from the risks; at 0 and 1, the share refuted."""
+        fit, shares = self._spline.fit, self.cohort.row_shares[0]
+        chances, distances = fit.chances, self.is_refuted.astype(float)
+        gaps = chances - special.expit(self.log_odds[self.used])
+        distances[self.used] = np.abs(gaps)
+        value = float(shares @ distances)
+        contrast = fit.summed(self._shares * np.sign(gaps) * chances * (1 - chances))
+        influence = [distances - value + fit.influence(contrast)]
+        points = self.quantiles(_POINTS)
+        curve = self._along(self._spline, special.expit(points.clip(-36, 36)), 1.0, "auto")
+        errors = curve[:, 3] * self._shares.sum() + 1e-300
+        found = self.cohort.uncertainty(influence)
+        # Where the curve crosses the diagonal by chance, its errors cancel in the influence.
+        error = max(found.standard_error, _LEAST_SHARE_OF_ERRORS * errors.mean())
+        limits = DistanceLimits(
+            estimate=value,
+            minimum=0.0,
+            maximum=1.0,
+            uncertainty=replace(found, standard_error=error),
+            largest_loss=1.0,
+            largest_gain=1.0,
+            distances=np.abs(curve[:, 0] - special.expit(points)) * self._shares.sum(),
+            errors=errors,
+        )
+        return Linearised(**self._fields("ici", influence, limits), has_standard=False)
+
+    def _along(self, spline: Spline, risks: Floats, z: float, intervals: Intervals) -> Floats:
+        fit, contrasts = spline.fit, spline.contrasts(special.logit(risks))
         errors, degrees = (
             (fit.textbook_errors(contrasts), self.cohort.design_degrees)
             if intervals == "standard"
             else fit.errors(contrasts)
         )
         margins = np.outer(errors * student_quantile(z, degrees), [0, -1, 1])
-        chances = special.expit(fit.values(contrasts)[:, None] + margins)
+        chances = special.expit((contrasts @ fit.coefficients)[:, None] + margins)
         return np.column_stack([chances, errors * chances[:, 0] * (1 - chances[:, 0])])
 
     def quantiles(self, levels: Any, emphasis: Floats | float = 1.0) -> Floats:
         """Return quantiles of the finite log-odds."""
         levels = np.maximum(np.array(levels) - 1e-12, 0)  # Rounding must not choose at a step.
-        log_odds, weights = self.log_odds[self.used], self._shares * emphasis
+        weights = self._shares * emphasis
+        if not np.ptp(weights):  # Then the values alone need sorting, which is far quicker.
+            return self._sorted[np.maximum(np.ceil(levels * len(weights)).astype(int) - 1, 0)]
+        log_odds = self.log_odds[self.used]
         return np.quantile(log_odds, levels, weights=weights, method="inverted_cdf")
 
-    @property
+    @cached_property
+    def _sorted(self) -> Floats:
+        return np.sort(self.log_odds[self.used])
+
+    @cached_property
     def _shares(self) -> Floats:
         return self.cohort.row_shares[0][self.used]
 
@@ -210,12 +250,18 @@ class Calibration:
             return "the risks separate its two sides, so the slope's estimate is infinite"
         return None
 
-    def _regress(self, terms: Floats, **options: Any) -> Logistic:
-        return Logistic(self.predictions.cases, self.used, self.is_event, terms, **options)
+    @cached_property
+    def _regressions(self) -> dict[str, Logistic]:
+        """Return the fits whose last coefficients are the intercept and the slope."""
+        fits = {"intercept": self._intercept} if self._intercept else {}
+        if not self._slope_obstacle:
+            terms = self.log_odds[self.used, None]
+            fits["slope"] = Logistic(self.predictions.cases, self.used, self.is_event, terms)
+        return fits
 
     @cached_property
-    def _intercept(self) -> Linearised | None:
-        """Return the shift of all log-odds that makes the expected events the observed ones.
+    def _intercept(self) -> Logistic | None:
+        """Fit the shift of all log-odds that makes the expected events the observed ones.
 
         No shift moves a risk of 0 or 1, so the other risks must make up for those that proved
         wrong. It is None if they cannot, or if the likelihood is too flat to find its maximum.
@@ -232,21 +278,17 @@ class Calibration:
         fit = Logistic(
             self.predictions.cases, rows, self.is_event, np.empty((len(offset), 0)), offset
         )
-        found = self._coefficient("intercept", fit, np.ones(1))
-        nearness = special.expit(-np.abs(log_odds + found.value)) @ self._shares
-        return found if nearness > 1e-8 * self._shares.sum() else None
+        nearness = special.expit(-np.abs(log_odds + fit.coefficients[0])) @ self._shares
+        return fit if nearness > 1e-8 * self._shares.sum() else None
 
     @property
     def _has_expected(self) -> bool:
         return bool((self.log_odds > -200).any())  # Further out, squares of influences overflow.
 
-    def _slope(self) -> Linearised:
-        fit = self._regress(self.log_odds[self.used, None])
-        return self._coefficient("slope", fit, np.array([0.0, 1.0]))
-
-    def _coefficient(self, measure: str, fit: Logistic, contrast: Floats) -> Linearised:
+    def _coefficient(self, measure: str, fit: Logistic) -> Linearised:
+        contrast = np.eye(len(fit.coefficients))[-1]
         (error,), (degrees,) = fit.errors(contrast[None])
-        value, influence = float(fit.values(contrast)), [fit.influence(contrast)]
+        value, influence = float(fit.coefficients[-1]), [fit.influence(contrast)]
         skewed = MeanLimits.of(value, self.cohort, influence)
         own = replace(skewed.uncertainty, standard_error=error)
         limits = StudentLimits(estimate=value, uncertainty=replace(own, degrees_of_freedom=degrees))
@@ -260,7 +302,7 @@ class Calibration:
     def _observed_over_expected(self) -> Linearised:
         risks, shares = special.expit(self.log_odds), self.cohort.row_shares[0]
         expected = float(shares @ risks)
-        ratio = float(shares @ self.is_event) / expected
+        ratio = self.values()["observed_over_expected"]
         influence = [(self.is_event - ratio * risks) / expected]
         ends = {"largest_loss": ratio * risks.max() / expected, "largest_gain": 1 / expected}
         limits = MeanLimits.of(ratio, self.cohort, influence, minimum=0.0, **ends)
@@ -277,16 +319,8 @@ class Calibration:
             "estimand": name,
             "value": limits.estimate,
             "minimum": limits.minimum,
-            "maximum": np.inf,
+            "maximum": limits.maximum,
             "design": self.cohort,
             "influence": influence,
             "own_limits": limits,
         }
-
-
-def _natural_spline(x: Floats, knots: Floats) -> Floats:
-    """Return a basis, but for 1, of the cubic splines that are straight beyond the outer knots."""
-    knots = knots if len(knots) > 1 else knots[0] + np.arange(2)
-    splines = interpolate.CubicSpline(knots, np.eye(len(knots))[:, 1:], bc_type="natural")
-    inside = x.clip(knots[0], knots[-1])
-    return splines(inside) + splines(inside, 1) * (x - inside)[:, None]

@@ -36,7 +36,7 @@ class ValidationComparison(Result):
 
     The confidence intervals and the two-sided p-values allow for the pairing, and are not adjusted
     for multiplicity. A measure that is infinite, has no standard error or does not exist for a
-    model has no row, and a note says so.
+    model has no row, and a note says so. The scaled scores and the ICI are not compared.
 
     Attributes
     ----------
@@ -183,7 +183,7 @@ def compare_models(
     found = [note for note in first if note in second]
     found += [note.about("First model") for note in first if note not in second]
     found += [note.about("Second model") for note in second if note not in first]
-    if lacking := [name for name in a.overall if name not in overall]:
+    if lacking := [name for name in a.overall if name not in overall and _is_compared(name)]:
         finding = (
             f"There is no difference in {preview(lacking)}, for want of a finite value or of a "
             "standard error."
@@ -258,7 +258,11 @@ def _differences(
 def _pairs(
     first: Mapping[Any, Linearised], second: Mapping[Any, Linearised]
 ) -> dict[Any, tuple[Linearised, Linearised]]:
-    pairs = {
-        key: (fit, second[key]) for key, fit in first.items() if key in second and not fit.obstacle
-    }
+    keys = [key for key in first if key in second and _is_compared(key)]
+    pairs = {key: (first[key], second[key]) for key in keys if not first[key].obstacle}
     return {key: (a, b) for key, (a, b) in pairs.items() if np.isfinite(a.value + b.value)}
+
+
+def _is_compared(key: Any) -> bool:
+    """Leave out scaled scores, which repeat the scores, and ICIs, whose biases differ."""
+    return key[1] != "ici" if isinstance(key, tuple) else not key.startswith("scaled_")

@@ -15,6 +15,7 @@ from ordinalstats.roc._api import cumulative_mass, running_total
 from ordinalstats.sources._api import SampleSource
 
 DISCRIMINATION_MEASURES = ("vus", "concordance", "mean_pairwise_auc", "pdi")
+_PDI = "Polytomous discrimination index"
 _REVERSED = Note(
     "columns_out_of_order",
     "The probabilities run against the class order. Check which class each column is for.",
@@ -22,7 +23,9 @@ _REVERSED = Note(
 )
 
 
-def discrimination(predictions: Predictions) -> tuple[dict[str, Linearised], list[Note | None]]:
+def discrimination(
+    predictions: Predictions, *, is_checked: bool = True
+) -> tuple[dict[str, Linearised], list[Note | None]]:
     """Return the measures that exist, and the cautions on them.
 
     All but the concordance draw a case from every class. That one needs any two classes.
@@ -35,18 +38,19 @@ def discrimination(predictions: Predictions) -> tuple[dict[str, Linearised], lis
     sample = Sample(cases, _expected_class_keys(predictions), ScoreScale())
     source = SampleSource.with_rows(sample, design)
     notes = [source.obstacle or source.scarcity]
-    if not source.obstacle and source.reversal():
+    if is_checked and not source.obstacle and source.reversal():
         notes.append(_REVERSED)
     concordance = RankEstimate.of(MeanAUC.concordance(), source)
     if absent:
         lacking = _absent_note(absent, "no VUS, mean pairwise AUC or PDI")
         return {"concordance": concordance}, [lacking, *notes]
-    fits = [
-        RankEstimate.of(Volume(), source),
-        concordance,
-        RankEstimate.of(MeanAUC.plain(len(cases.order)), source),
-        replace(_polytomous_discrimination(predictions, design), obstacle=source.obstacle),
-    ]
+    index: Linearised
+    if len(cases.order) == 2:  # Then it is the AUC.
+        index = replace(concordance, name=_PDI, estimand="PDI")
+    else:
+        index = replace(_polytomous_discrimination(predictions, design), obstacle=source.obstacle)
+    mean = RankEstimate.of(MeanAUC.plain(len(cases.order)), source)
+    fits = [RankEstimate.of(Volume(), source), concordance, mean, index]
     return dict(zip(DISCRIMINATION_MEASURES, fits, strict=True)), notes
 
 
@@ -83,10 +87,7 @@ def _polytomous_discrimination(predictions: Predictions, design: Design) -> Line
     rows, shares = predictions.cases.rows_by_class, design.row_shares
     n_classes = len(rows)
     totals = [np.zeros(len(part)) for part in rows]
-    columns = list(predictions.probabilities.T)
-    if n_classes == 2:  # Tiny risks differ where 1 less them does not.
-        columns[0] = -columns[1]
-    for k, column in enumerate(columns):
+    for k, column in enumerate(predictions.probabilities.T):
         placements = _placements_on_top([column[part] for part in rows], shares, k)
         for total, placement in zip(totals, placements, strict=True):
             total += placement / n_classes
@@ -95,7 +96,7 @@ def _polytomous_discrimination(predictions: Predictions, design: Design) -> Line
     if all(is_flat) and value > 1 - 1e-13:
         value = 1.0
     return Linearised(
-        name="Polytomous discrimination index",
+        name=_PDI,
         estimand="PDI",
         value=value,
         chance=1 / n_classes,
@@ -110,19 +111,23 @@ def _placements_on_top(scores: list[Floats], shares: list[Floats], own: int) -> 
     Give every case a uniform u to break ties. A rival class then lies under the point (level, u)
     with a chance that is linear in u, so Gauss-Legendre's rule integrates their product exactly.
     """
-    levels, own_rows = np.unique(scores[own], return_inverse=True)
-    masses = np.bincount(own_rows, shares[own])
+    ranks = np.unique(np.concatenate(scores), return_inverse=True)[1]
+    by_class, is_own = (
+        np.split(ranks, np.cumsum(list(map(len, scores)))[:-1]),
+        np.zeros(len(ranks), bool),
+    )
+    is_own[by_class[own]] = True
+    # A case has a slot between two of the own class's levels (even), or on one (odd).
+    slot_of_rank = 2 * is_own.cumsum() - is_own
     rivals = [k for k in range(len(scores)) if k != own]
-    # A rival case has a slot between two levels (even) or on one (odd).
-    slots = [
-        levels.searchsorted(scores[k]) + levels.searchsorted(scores[k], "right") for k in rivals
-    ]
-    n_slots = 2 * len(levels) + 1
+    slots, own_rows = [slot_of_rank[by_class[k]] for k in rivals], slot_of_rank[by_class[own]] // 2
+    masses = np.bincount(own_rows, shares[own])
+    n_slots = 2 * len(masses) + 1
     by_slot = [np.bincount(at, shares[k], n_slots) for at, k in zip(slots, rivals, strict=True)]
     cumulative = cumulative_mass(np.array(by_slot))
     below, tied = cumulative[:, 1:-1:2], cumulative[:, 2::2] - cumulative[:, 1:-1:2]
     nodes, weights = np.polynomial.legendre.leggauss((len(scores) + 1) // 2 if tied.any() else 1)
-    on_top, if_below, if_tied = np.zeros(len(levels)), np.zeros(below.shape), np.zeros(below.shape)
+    on_top, if_below, if_tied = np.zeros(len(masses)), np.zeros(below.shape), np.zeros(below.shape)
     for u, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
         factors = below + u * tied
         others = np.ones(factors.shape)

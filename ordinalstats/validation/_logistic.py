@@ -1,16 +1,36 @@
 """Logistic regression of an event on terms made from its predicted log-odds."""
 
-from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from ordinalstats._inputs import Cases
 from ordinalstats._typing import Floats, Mask
+from ordinalstats.design._api import cohort_design
 from ordinalstats.errors import DegenerateDataError
-from ordinalstats.regression._api import LINKS, Predictors, fit_link, jackknife, usual_covariance
+from ordinalstats.fitting._api import Errors, Expansion, case_weights, inverse_root, jackknife
 
 _MOST_STEPS = 2000  # Far from its maximum, a step moves log-odds of hundreds by about 1.
+_MANY_ROWS = 50_000
+
+
+class _Rows(NamedTuple):
+    """The data of a regression, in centred and scaled terms."""
+
+    terms: Floats  # By term and row, with 1 first.
+    signs: Floats  # 1 for an event, and -1 for none.
+    offset: Floats
+    shares: Floats
+
+
+class _Point(NamedTuple):
+    """Coefficients, with all that follows from them."""
+
+    coefficients: Floats
+    value: float
+    residuals: Floats
+    variances: Floats
 
 
 class Logistic:
@@ -29,46 +49,119 @@ class Logistic:
         offset: Floats | None = None,
         ridge: float = 0.0,
     ) -> None:
-        own = replace(cases.take(used), order=(False, True), codes=is_event[used].astype(np.intp))
-        predictors = Predictors.of(terms) if offset is None else Predictors.of(terms, offset=offset)
-        total = used.sum() if own.counts is None else own.counts.sum()
-        fit = fit_link(LINKS["logit"], predictors, own, _MOST_STEPS, ridge * total)
-        if not fit.converged:
-            raise DegenerateDataError("A calibration regression did not converge.")
-        self._fit, self._used, self._errors = fit, used, jackknife(fit)
-        self._to_own = np.vstack([-fit.to_raw[0], fit.to_raw[1:]])  # A threshold is minus it.
-        self._log_odds = -predictors.ends(fit.parameters)[:, 0]
-        root = fit.maximum.inverse_root
-        # Each row's effect on the coefficients, for a residual of 1.
-        self._dfbeta = np.column_stack([-np.ones(len(terms)), fit.basis.values]) @ root @ root.T
-        weights = np.ones(len(used)) if cases.weights is None else cases.weights
-        self._share = weights[used].sum() / weights.sum()
+        self._cases, self._used = cases if used.all() else cases.take(used), used
+        shares = case_weights(self._cases)
+        shares, self._share = shares / shares.sum(), np.average(used, weights=cases.weights)
+        own = np.vstack([np.ones(len(terms)), terms.T])
+        own[1:] -= (centres := own[1:] @ shares)[:, None]
+        own /= (scales := np.sqrt(own**2 @ shares))[:, None]
+        self._to_raw = np.diag(1 / scales)
+        self._to_raw[0, 1:] = -centres / scales[1:]
+        offset = np.zeros(len(terms)) if offset is None else offset
+        self._rows = _Rows(own, 2.0 * is_event[used] - 1, offset, shares)
+        self._point, self._root = _maximum(self._rows, np.r_[0, ridge / scales[1:] ** 2])
 
-    def values(self, contrasts: Floats) -> Floats:
-        """Return the estimate of each contrast."""
-        return contrasts @ self._to_own @ self._fit.maximum.parameters
+    @property
+    def chances(self) -> Floats:
+        """Return the fitted chance of the event in each used row."""
+        return (self._rows.signs > 0) - self._point.residuals
+
+    @property
+    def coefficients(self) -> Floats:
+        """Return the intercept, and the coefficient of each term."""
+        return self._to_raw @ self._point.coefficients
+
+    def summed(self, weights: Floats) -> Floats:
+        """Return the contrast for a weighted sum of the used rows' log-odds."""
+        return np.linalg.solve(self._to_raw.T, self._rows.terms @ weights).astype(float)
 
     def influence(self, contrast: Floats) -> Floats:
         """Return each row's influence on one contrast."""
-        signs = 2.0 * self._fit.cases.codes - 1
-        residuals = signs * special.expit(-signs * self._log_odds)
-        by_row = np.zeros(len(self._used))
-        by_row[self._used] = self._dfbeta @ (contrast @ self._to_own) * residuals / self._share
+        by_row, along = np.zeros(len(self._used)), contrast @ self._to_raw @ self._root
+        by_row[self._used] = along @ self._directions * self._point.residuals / self._share
         return by_row
 
     def textbook_errors(self, contrasts: Floats) -> Floats:
         """Return the errors from the information, or with a sampling design from the sandwich."""
-        own = contrasts * np.r_[-1, np.ones(contrasts.shape[1] - 1)]
-        return np.sqrt((own @ np.nan_to_num(usual_covariance(self._fit)) * own).sum(axis=1))
+        inner = np.eye(len(self._root)) / self._counts.sum()
+        if not self._cases.is_simple:
+            scores = self._directions * self._point.residuals
+            inner = cohort_design(self._cases).covariance_matrix([scores])
+        return self._errors_from(inner, contrasts)
 
     def errors(self, contrasts: Floats) -> tuple[Floats, Floats]:
         """Return the larger of the jackknife's and the model's errors, and degrees of freedom.
 
         The model may be wrong, and the jackknife's is too small where few cases are surprising.
         """
-        fit, own = self._fit, contrasts @ self._to_own
-        variances = special.expit(self._log_odds) * special.expit(-self._log_odds)
-        weights = (fit.weights / fit.weights.sum()) ** 2 / fit.counts * variances
-        expected = (own @ (self._dfbeta.T * weights @ self._dfbeta) * own).sum(axis=1)
-        robust, degrees = self._errors.of(own)
-        return np.fmax(robust, np.sqrt(np.maximum(expected, 0))), np.maximum(degrees, 1)
+        weights = self._rows.shares**2 / self._counts * self._point.variances
+        expected = self._errors_from(self._directions * weights @ self._directions.T, contrasts)
+        robust, degrees = self._jackknife.of(contrasts @ self._to_raw)
+        return np.fmax(robust, expected), np.maximum(degrees, 1)
+
+    def _errors_from(self, inner: Floats, contrasts: Floats) -> Floats:
+        along = contrasts @ self._to_raw @ self._root
+        return np.sqrt(np.maximum((along @ inner * along).sum(axis=1), 0))
+
+    @cached_property
+    def _counts(self) -> Floats:
+        return np.ones(len(self._rows.signs)) if self._cases.counts is None else self._cases.counts
+
+    @cached_property
+    def _directions(self) -> Floats:
+        return self._root.T @ self._rows.terms
+
+    @cached_property
+    def _jackknife(self) -> Errors:
+        shares = self._rows.shares
+        expansion = Expansion(
+            cases=self._cases,
+            rows=np.arange(len(shares)),
+            counts=self._counts,
+            shares=shares,
+            root=self._root,
+            to_raw=self._to_raw,
+            directions=self._directions.T[:, None],
+            gradients=(shares * self._point.residuals)[:, None],
+            curvatures=(shares * self._point.variances)[:, None, None],
+            unknown=np.empty((len(self._root), 0)),
+        )
+        return jackknife(expansion)
+
+
+def _maximum(rows: _Rows, ridge: Floats) -> tuple[_Point, Floats]:
+    """Take damped Newton steps, and return also a root of the inverse information."""
+    events, others = (rows.shares @ (rows.signs == sign) for sign in (1, -1))
+    start = np.log(events / others) - rows.shares @ rows.offset
+    coefficients, is_large = np.r_[start, np.zeros(len(ridge) - 1)], len(rows.signs) > _MANY_ROWS
+    few = _Rows(*(each[..., ::17] for each in rows))
+    if is_large and min(events, others) > 0.01 and np.ptp(few.signs):  # They give a near start.
+        few = few._replace(shares=few.shares / few.shares.sum())
+        coefficients = _maximum(few, ridge + 1e-6)[0].coefficients
+    point, precision = _at(coefficients, rows, ridge), 1e-6 if is_large else 1e-9
+    for _ in range(_MOST_STEPS):
+        information = rows.terms * (rows.shares * point.variances) @ rows.terms.T
+        root = inverse_root(information + np.diag(ridge))
+        gradient = rows.terms @ (rows.shares * point.residuals) - ridge * point.coefficients
+        step = root @ (gradient @ root)
+        if np.abs(step).max() < precision:  # What is left after it is about its square.
+            return point._replace(coefficients=point.coefficients + step), root
+        # Where every chance is next to 0 or 1, the step is too long to halve back.
+        step /= max(1, np.abs(step).max() / (1e3 + np.abs(point.coefficients).max()))
+        for _ in range(60):
+            if (trial := _at(point.coefficients + step, rows, ridge)).value >= point.value - 1e-14:
+                break
+            step = step / 2
+        if step @ gradient < 1e-13 and np.abs(step).max() > 1e-4:  # The likelihood is flat here.
+            return trial, root
+        point = trial
+    raise DegenerateDataError("A calibration regression did not converge.")
+
+
+def _at(coefficients: Floats, rows: _Rows, ridge: Floats) -> _Point:
+    margins = rows.signs * (coefficients @ rows.terms + rows.offset)
+    odds = np.exp(-np.abs(margins))  # Of the less likely outcome, which keep their digits.
+    likelier = 1 / (1 + odds)
+    value = rows.shares @ (np.minimum(margins, 0) - np.log1p(odds)) - ridge @ coefficients**2 / 2
+    residuals = rows.signs * likelier * np.where(margins > 0, odds, 1)
+    return _Point(coefficients, float(value), residuals, odds * likelier**2)

@@ -2,17 +2,25 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from ordinalstats._inputs import Predictions, as_rates, preview
+from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
-from ordinalstats.design._api import Design
+from ordinalstats.design._api import Design, cohort_design
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Linearised, boundary_position
 from ordinalstats.validation._calibration import Calibration
-from ordinalstats.validation._scores import net_benefit, possible_losses
+from ordinalstats.validation._discrimination import discrimination
+from ordinalstats.validation._scores import (
+    impossible_cases_note,
+    net_benefit,
+    possible_losses,
+    proper_scores,
+    score_values,
+)
 
 DEFAULT_RISKS = np.arange(1, 100) / 100
 
@@ -25,6 +33,27 @@ class Measured:
     cohort: Design
     overall: dict[str, Linearised]
     calibration: dict[tuple[Hashable, str], Linearised]
+
+    @classmethod
+    def of(
+        cls, predictions: Predictions, *, has_ici: bool = True
+    ) -> tuple[Self, list[Note | None]]:
+        """Measure predictions, and say what is lacking."""
+        cases = predictions.cases
+        cohort, (overall, notes) = cohort_design(cases), discrimination(predictions)
+        overall |= proper_scores(predictions, cohort)
+        notes.append(impossible_cases_note(predictions, cohort))
+        calibration: dict[tuple[Hashable, str], Linearised] = {}
+        for k, label in enumerate(cases.order[1:], start=1):
+            own = Calibration(predictions, cohort, k)
+            calibration |= {(label, name): x for name, x in own.measures(has_ici=has_ici).items()}
+            notes += own.notes()
+        return cls(predictions, cohort, overall, calibration), notes
+
+    @property
+    def fits(self) -> dict[Any, Linearised]:
+        """Return all measures."""
+        return {**self.overall, **self.calibration}
 
     def position(self, boundary: Hashable) -> int:
         """Return where a boundary stands. With two classes it need not be named."""
@@ -60,6 +89,19 @@ class Measured:
         k, shares = self.position(boundary), self.cohort.row_shares[0]
         risk = np.quantile(self.predictions.risks(k), 0.99, weights=shares, method="inverted_cdf")
         return max(float(risk), float(shares @ (self.predictions.cases.codes >= k)))
+
+
+def values_of(predictions: Predictions) -> dict[Any, float]:
+    """Return the values of `Measured.fits` but for the ICI, in a fraction of the time."""
+    cohort = cohort_design(predictions.cases)
+    found: dict[Any, float] = {
+        key: x.value for key, x in discrimination(predictions, is_checked=False)[0].items()
+    }
+    for k, label in enumerate(predictions.cases.order[1:], start=1):
+        found |= {
+            (label, name): x for name, x in Calibration(predictions, cohort, k).values().items()
+        }
+    return found | score_values(predictions, cohort)
 
 
 def reference_of(cohort: Design) -> str:

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from ordinalstats import _display
 from ordinalstats._inputs import Predictions
-from ordinalstats._typing import Floats
+from ordinalstats._notes import Note
+from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.design._api import Design
+from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.estimates._api import Linearised, mean_fields
 from ordinalstats.validation._limits import MeanLimits
 
@@ -16,17 +19,30 @@ _SCORES = {
 
 
 def proper_scores(predictions: Predictions, cohort: Design) -> dict[str, Linearised]:
-    """Return the Brier, ranked probability and logarithmic scores."""
-    codes, found = predictions.cases.codes, {}
+    """Return the Brier, ranked probability and logarithmic scores, and then their scaled forms."""
+    codes, found, scaled = predictions.cases.codes, {}, {}
+    shares = np.bincount(codes, cohort.row_shares[0], len(predictions.cases.order))
     for key, (name, most) in _SCORES.items():
         losses = possible_losses(key, predictions, cohort)
         own = losses[np.arange(len(codes)), codes]
-        is_finite = np.isfinite(own).all()
-        found[key] = (
-            _mean(name, own, cohort, 0.0, most, losses.max())
-            if is_finite
-            else _infinite(name, cohort)
-        )
+        if not np.isfinite(own).all():
+            found[key] = _infinite(name, cohort)
+            continue
+        found[key] = _mean(name, own, cohort, 0.0, most, losses.max())
+        if np.count_nonzero(shares) > 1:
+            baseline = np.where(shares, _losses(key, shares[None])[0], 0)
+            scaled[f"scaled_{key}"] = _scaled(found[key], losses, baseline, codes, cohort)
+    return found | scaled
+
+
+def score_values(predictions: Predictions, cohort: Design) -> dict[str, float]:
+    """Return the values of `proper_scores` for cases of every class, without their uncertainty."""
+    codes, shares, found = predictions.cases.codes, cohort.row_shares[0], {}
+    for key in _SCORES:
+        own = _losses(key, predictions.probabilities)[np.arange(len(codes)), codes]
+        null = _losses(key, np.bincount(codes, shares)[None])[0, codes]
+        found[key] = float(shares @ own)
+        found[f"scaled_{key}"] = 1 - found[key] / float(shares @ null)
     return found
 
 
@@ -35,19 +51,49 @@ def possible_losses(score: str, predictions: Predictions, cohort: Design) -> Flo
 
     A case that the sample missed is taken to have predictions like one that it met.
     """
-    p, codes = predictions.probabilities, predictions.cases.codes
-    if score == "brier":
-        squares = p**2
-        return (squares.sum(axis=1, keepdims=True) - squares) + (1 - p) ** 2
-    if score == "ranked_probability_score":
-        below = p[:, :-1].cumsum(axis=1)
-        is_below = np.triu(np.ones((p.shape[1], p.shape[1] - 1)))
-        return np.column_stack([((below - own) ** 2).mean(axis=1) for own in is_below])
-    with np.errstate(divide="ignore"):
-        losses = 0.0 - np.log(p)
+    losses, codes = _losses(score, predictions.probabilities), predictions.cases.codes
+    if score != "log_loss":
+        return losses
     # The loss has no bound. A calibrated model loses about log n on the worst of n cases.
     seen = losses[np.arange(len(codes)), codes].max()
-    return np.minimum(losses, max(seen, np.log(cohort.effective_cases[0] + 1)))
+    return np.minimum(losses, max(seen, np.log(cohort.effective_cases[0] + 1)), out=losses)
+
+
+def _losses(score: str, probabilities: Array) -> Floats:
+    p = np.ascontiguousarray(probabilities.T)  # Sums over a few classes are far quicker so.
+    if score == "brier":
+        squares = p**2
+        return ((squares.sum(axis=0) - squares) + (1 - p) ** 2).T
+    if score == "ranked_probability_score":
+        below, losses = p[:-1].cumsum(axis=0), np.zeros(p.shape)
+        losses[1:] = (below**2).cumsum(axis=0)
+        losses[:-1] += ((1 - below[::-1]) ** 2).cumsum(axis=0)[::-1]
+        return losses.T / len(below)
+    with np.errstate(divide="ignore"):
+        return 0.0 - np.log(p.T)
+
+
+def _scaled(
+    score: Linearised, losses: Floats, baseline: Floats, codes: Indices, cohort: Design
+) -> Linearised:
+    """Set a score against that of the class proportions, which are the best constant prediction."""
+    null = float(cohort.row_shares[0] @ (own := baseline[codes]))
+    ratio, name = score.value / null, _display.qualified("Scaled", score.name)
+    influence = [(ratio * own - score.influence[0] - score.value) / null]
+    moves = {
+        "largest_loss": (losses.max(axis=0) - ratio * baseline).max() / null,
+        "largest_gain": (ratio * baseline - losses.min(axis=0)).max() / null,
+    }
+    return Linearised(
+        name=name,
+        estimand=name,
+        value=1 - ratio,
+        chance=0.0,
+        minimum=-np.inf,
+        design=cohort,
+        influence=influence,
+        own_limits=MeanLimits.of(1 - ratio, cohort, influence, maximum=1.0, **moves),
+    )
 
 
 def probabilities_of_truth(predictions: Predictions) -> Floats:
@@ -83,3 +129,16 @@ def _infinite(name: str, cohort: Design) -> Linearised:
     limits = MeanLimits.of(np.inf, cohort, fields["influence"], minimum=0.0)
     fields |= {"value": np.inf, "recomputation": None}
     return Linearised(name=name, estimand=name, maximum=np.inf, own_limits=limits, **fields)
+
+
+def impossible_cases_note(predictions: Predictions, cohort: Design) -> Note | None:
+    """Count the cases that make the log loss infinite."""
+    count = cohort.counts[0][probabilities_of_truth(predictions) == 0].sum()
+    if not count:
+        return None
+    return Note(
+        "infinite_log_loss",
+        f"{count:.0f} case(s) were given a probability of exactly 0 for their own class, so the "
+        "log loss is infinite. The Brier and ranked probability scores still hold.",
+        DegenerateDataWarning,
+    )

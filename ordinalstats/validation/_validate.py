@@ -16,14 +16,13 @@ from ordinalstats._inputs import (
 )
 from ordinalstats._notes import Note, announce
 from ordinalstats._typing import NanPolicy, Order
-from ordinalstats.design._api import Design, cohort_design, design_of
-from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
+from ordinalstats.design._api import cohort_design, design_of
+from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.estimates._api import EstimateTable, Intervals
-from ordinalstats.validation._calibration import Calibration
-from ordinalstats.validation._discrimination import discrimination, in_classes_with_cases
+from ordinalstats.validation._discrimination import in_classes_with_cases
 from ordinalstats.validation._docstrings import shared_docs
 from ordinalstats.validation._measured import Measured
-from ordinalstats.validation._scores import probabilities_of_truth, proper_scores
+from ordinalstats.validation._scores import probabilities_of_truth
 from ordinalstats.validation._validation import Validation
 
 _CLEARLY_BETTER = 3  # Standard errors.
@@ -110,6 +109,9 @@ def validate(
         \frac{1}{K-1} \sum_{k=1}^{K-1} \Big( \sum_{j \le k} (p_{ij} - d_{ij}) \Big)^2, \qquad
         -\ln p_{i y_i}.
 
+    A scaled score is 1 less the score over that of a model with no predictors, which gives every
+    case the sample's class proportions. So it is 0 for that model, and 1 for a perfect one.
+
     The VUS, the concordance and the mean pairwise AUC rank the cases by their expected class,
     :math:`\sum_k k \, p_{ik}`. For the polytomous discrimination index, draw one case :math:`I_k`
     from each class :math:`k`. With ties broken at random,
@@ -127,7 +129,9 @@ def validate(
 
     The calibration slope is :math:`\beta`. The calibration intercept is :math:`\alpha` from a
     second fit, with :math:`\beta` held at 1. Observed over expected is the number of events divided
-    by :math:`\sum_i r_i`. With weights, all sums and means are weighted.
+    by :math:`\sum_i r_i`. The integrated calibration index, "ici", is the mean of
+    :math:`|c(r_i) - r_i|`, where :math:`c` is the curve of `Validation.calibration_curve`. With
+    weights, all sums and means are weighted.
 
     Probabilities are never clipped. A risk of exactly 0 or 1 that comes true adds nothing to either
     likelihood. One that proves wrong counts in the intercept, which solves
@@ -136,7 +140,7 @@ def validate(
 
     References
     ----------
-    %(brier1950, epstein1969, vancalster2012, vancalster2016)s
+    %(brier1950, epstein1969, vancalster2012, vancalster2016, austin2019)s
 
     Examples
     --------
@@ -147,21 +151,25 @@ def validate(
     >>> y = [1, 1, 1, 2, 2, 2, 3, 3, 3]
     >>> found = validate(y, p, counts=[35, 10, 5, 10, 25, 15, 5, 15, 30])
     >>> found.to_frame().round(3)
-                              estimate  standard_error    low   high
+                                     estimate  standard_error    low   high
     measure
-    vus                          0.447           0.045  0.354  0.537
-    concordance                  0.752           0.030  0.684  0.807
-    mean_pairwise_auc            0.752           0.030  0.684  0.807
-    pdi                          0.591           0.037  0.516  0.661
-    brier                        0.540           0.032  0.478  0.606
-    ranked_probability_score     0.167           0.013  0.142  0.195
-    log_loss                     0.910           0.047  0.818  1.009
+    vus                                 0.447           0.045  0.354  0.537
+    concordance                         0.752           0.030  0.684  0.807
+    mean_pairwise_auc                   0.752           0.030  0.684  0.807
+    pdi                                 0.591           0.037  0.516  0.661
+    brier                               0.540           0.032  0.478  0.606
+    ranked_probability_score            0.167           0.013  0.142  0.195
+    log_loss                            0.910           0.047  0.818  1.009
+    scaled_brier                        0.190           0.047  0.092  0.284
+    scaled_ranked_probability_score     0.250           0.058  0.125  0.365
+    scaled_log_loss                     0.172           0.042  0.081  0.256
     >>> found.calibration.loc[3].round(3) + 0
                             estimate  standard_error    low   high
     measure
     intercept                    0.0           0.193 -0.383  0.383
     slope                        1.0           0.205  0.557  1.409
     observed_over_expected       1.0           0.104  0.794  1.214
+    ici                          0.0           0.035  0.000  0.071
     """
     level = check_proportion("confidence_level", confidence_level)
     check_choice("intervals", intervals, get_args(Intervals))
@@ -182,31 +190,20 @@ def validate(
             f"There is one {cohort.unit_name} only, which shows nothing of how the measures vary."
         )
     _refuse_sorted_columns(predictions)
-    overall, cautions = discrimination(predictions)
-    overall |= proper_scores(predictions, cohort)
-    boundaries = [Calibration(predictions, cohort, k) for k in range(1, len(cases.order))]
-    calibration = {
-        (cases.order[each.boundary], measure): fit
-        for each in boundaries
-        for measure, fit in each.measures().items()
-    }
-    notes = [
-        *cautions,
-        _impossible_cases(predictions, cohort),
-        *(note for each in boundaries for note in each.notes()),
-    ]
+    measured, notes = Measured.of(predictions)
     announce(notes)
     return Validation(
         confidence_level=level,
         intervals=intervals,
         **cases.record(*notes),
         _estimates={
-            "overall": EstimateTable(overall, ["measure"], level, intervals=intervals),
-            "calibration": EstimateTable(
-                calibration, ["boundary", "measure"], level, intervals=intervals
-            ),
+            name: EstimateTable(getattr(measured, name), keys, level, intervals=intervals)
+            for name, keys in {
+                "overall": ["measure"],
+                "calibration": ["boundary", "measure"],
+            }.items()
         },
-        _samples=(Measured(predictions, cohort, overall, calibration),),
+        _samples=(measured,),
     )
 
 
@@ -237,15 +234,3 @@ def _refuse_sorted_columns(predictions: Predictions) -> None:
             "pandas.DataFrame(model.predict_proba(X), columns=model.classes_).",
             command_line="Check which class each column is for, and name it after that class.",
         ).as_exception(InputError)
-
-
-def _impossible_cases(predictions: Predictions, cohort: Design) -> Note | None:
-    count = cohort.counts[0][probabilities_of_truth(predictions) == 0].sum()
-    if not count:
-        return None
-    return Note(
-        "infinite_log_loss",
-        f"{count:.0f} case(s) were given a probability of exactly 0 for their own class, so the "
-        "log loss is infinite. The Brier and ranked probability scores still hold.",
-        DegenerateDataWarning,
-    )

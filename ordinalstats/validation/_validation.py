@@ -31,6 +31,7 @@ from ordinalstats.validation._calibration import CALIBRATION_MEASURES
 from ordinalstats.validation._comparison import ValidationComparison, compare_models
 from ordinalstats.validation._discrimination import DISCRIMINATION_MEASURES
 from ordinalstats.validation._docstrings import shared_docs
+from ordinalstats.validation._joint_test import CalibrationTest, joint_test
 from ordinalstats.validation._limits import Coefficient
 from ordinalstats.validation._measured import Measured, as_risks, reference_of
 
@@ -78,8 +79,8 @@ class Validation(Result):
         """The columns estimate, standard_error, low and high, indexed by boundary and measure.
 
         A boundary is named by the lowest class above it. The measures are intercept (ideally 0),
-        slope (ideally 1) and observed_over_expected (ideally 1). One that does not exist has no
-        row, and a note says why.
+        slope (ideally 1), observed_over_expected (ideally 1) and ici (ideally 0). One that does not
+        exist has no row, and a note says why. An internal validation has no ici.
         """
         table = self._estimates["calibration"]
         if self.intervals == "auto":
@@ -98,16 +99,18 @@ class Validation(Result):
         pandas.DataFrame
             The columns estimate, standard_error, low and high, indexed by measure. Higher is better
             for vus, concordance, mean_pairwise_auc and pdi, and lower is better for brier,
-            ranked_probability_score and log_loss. With two classes the first four are the AUC, and
-            the ranked probability score is the usual two-class Brier score, half of brier. If a
-            class has no cases, vus, mean_pairwise_auc and pdi have no row.
+            ranked_probability_score and log_loss. Each of those three has a scaled form, such as
+            scaled_brier, which is 0 for a model with no predictors and 1 for a perfect one. With
+            two classes the first four are the AUC, and the ranked probability score is the usual
+            two-class Brier score, half of brier. If a class has no cases, vus, mean_pairwise_auc
+            and pdi have no row.
 
         Examples
         --------
         >>> from ordinalstats import validate
         >>> found = validate([0, 0, 1, 1], [0.2, 0.8, 0.2, 0.8], counts=[40, 10, 10, 40])
         >>> found.to_frame().estimate.round(2).tolist()
-        [0.8, 0.8, 0.8, 0.8, 0.32, 0.16, 0.5]
+        [0.8, 0.8, 0.8, 0.8, 0.32, 0.16, 0.5, 0.36, 0.36, 0.28]
         """
         return self._estimates["overall"].frame.copy()
 
@@ -119,8 +122,9 @@ class Validation(Result):
         ----------
         measure : str
             One of "vus", "concordance", "mean_pairwise_auc", "pdi", "brier",
-            "ranked_probability_score" and "log_loss"; or a measure of calibration, which is
-            "intercept", "slope" or "observed_over_expected".
+            "ranked_probability_score" and "log_loss"; one of the last three after "scaled_"; or a
+            measure of calibration, which is "intercept", "slope", "observed_over_expected" or
+            "ici".
         boundary : label, optional
             For a measure of calibration, the lowest class that counts as an event. It is needed
             unless there are two classes.
@@ -301,6 +305,54 @@ class Validation(Result):
         figures = calibration.curve(points, critical_value(self.confidence_level), self.intervals)
         return pd.DataFrame(figures, pd.Index(points, name="risk"), COLUMNS)
 
+    def calibration_test(self) -> CalibrationTest:
+        r"""Test whether the probabilities come true, at all boundaries and levels of risk at once.
+
+        Unlike the intercept and the slope, it sees a curve that bends. A large p-value does not
+        show good calibration: the upper limit of the ICI says how large a fault could be missed.
+
+        Returns
+        -------
+        named tuple
+            The ``statistic``, its ``df`` and the ``pvalue``. That is NaN if there are too few
+            clusters, or every probability is 0 or 1 and came true.
+
+        Raises
+        ------
+        InputError
+            For a pooled or an internal validation.
+
+        Notes
+        -----
+        Among the cases of class :math:`k` or higher, the model gives the chance :math:`q_i` of a
+        class above :math:`k`. Let :math:`d_i` be 1 for a case that has one, and let :math:`b_i`
+        hold 1 and a natural spline of the log-odds of that boundary's risk. The statistic is
+
+        .. math::
+
+            \sum_{k < K} U_k^\top V_k^{-1} U_k, \qquad U_k = \sum_i (d_i - q_i) \, b_i, \qquad
+            V_k = \sum_i q_i (1 - q_i) \, b_i b_i^\top.
+
+        Each :math:`b_i` has one term more for each 5 in :math:`\sum_i q_i (1 - q_i)`, up to four.
+        The reference is a scaled chi-squared law with the statistic's own mean and variance. With
+        weights, clusters or strata, Hotelling's test on the sandwich covariance is used instead if
+        its p-value is the larger.
+
+        Examples
+        --------
+        These risks are right on average, but too high in the middle.
+
+        >>> from ordinalstats import validate
+        >>> risks = [0.2, 0.2, 0.5, 0.5, 0.8, 0.8]
+        >>> found = validate([0, 1] * 3, risks, counts=[70, 30, 70, 30, 10, 90])
+        >>> found.calibration.estimate.abs().round(2).tolist()
+        [0.0, 1.0, 1.0, 0.13]
+        >>> found.calibration_test().pvalue < 0.001
+        True
+        """
+        self._require_new_cases("a test of calibration")
+        return joint_test([self._measured.calibration_at(label) for label in self.order[1:]])
+
     def compare(
         self, other: "Validation", *, method: Literal["auto", "standard", "t"] | None = None
     ) -> ValidationComparison:
@@ -343,6 +395,8 @@ class Validation(Result):
         """
         if not isinstance(other, Validation):
             raise InputError(f"other must come from validate(), not be {type(other).__name__}.")
+        for each in (self, other):
+            each._require_new_cases("a paired comparison")
         method = self.intervals if method is None else method
         check_choice("method", method, ("auto", "standard", "t"))
         return compare_models(
@@ -361,21 +415,36 @@ class Validation(Result):
             )
         return self._samples[0]
 
+    @property
+    def _is_internal(self) -> bool:
+        return "apparent" in self._estimates["overall"].further
+
+    def _require_new_cases(self, what: str) -> None:
+        if self._is_internal:
+            raise InputError(f"An internal validation has no new cases, which {what} needs.")
+
     def _title(self) -> str:
+        if self._is_internal:
+            return "Internal validation, corrected for optimism"
         return "Validation of predicted probabilities"
 
     def _details(self) -> dict[str, object]:
         cohort = self._samples[0].cohort
+        tested = {}
+        if len(self._samples) == 1 and not self._is_internal:
+            _, df, pvalue = self.calibration_test()
+            found = "none" if np.isnan(pvalue) else f"p {_display.pvalue(pvalue)} ({df} df)"
+            tested["joint test of calibration"] = found
         if self.intervals == "auto":
-            how = "auto, allowing for skew and unseen cases"
-            return {**cohort.description, "intervals": how, **self._standard_where_it_differs()}
+            lines = {**cohort.description, "intervals": "auto, allowing for skew and unseen cases"}
+            return {**lines, **self._standard_where_it_differs(), **tested}
         how = "standard: logit on DeLong's variance for discrimination, log for O/E, else Wald"
         how += reference_of(cohort) if len(self._samples) == 1 else "; Rubin's rules, Student's t"
         details = {**cohort.description, "intervals": how}
         fits = [pair for table in self._estimates.values() for pair in table.fits.items()]
         if lacking := [key for key, fit in fits if not (fit.obstacle or fit.standard_limits)]:
             details["auto, for want of a standard interval"] = preview(lacking)
-        return details
+        return details | tested
 
     def _standard_where_it_differs(self) -> dict[str, object]:
         """Show the standard intervals that decide otherwise on chance, or on ideal calibration."""
@@ -383,7 +452,7 @@ class Validation(Result):
         for table in self._estimates.values():
             names = row_names(table.frame, self.order)
             for name, (key, fit) in zip(names, table.fits.items(), strict=True):
-                null = _IDEALS[key[1]] if isinstance(key, tuple) else fit.chance
+                null = _IDEALS.get(key[1], np.nan) if isinstance(key, tuple) else fit.chance
                 if np.isnan(null + fit.value) or fit.obstacle or not fit.standard_limits:
                     continue
                 own, (low, high) = fit.default_limits(z), fit.standard_limits(z)
@@ -395,7 +464,11 @@ class Validation(Result):
 
     def _table(self) -> list[list[str]]:
         rows = named_rows(self.order, *(table.frame for table in self._estimates.values()))
-        return printed_table("measure", rows, self.confidence_level)
+        lines = printed_table("measure", rows, self.confidence_level)
+        if self._is_internal:
+            apparent = ["apparent", *(_display.number(row.apparent) for _, row in rows)]
+            lines = [[*line, x] for line, x in zip(lines, apparent, strict=True)]
+        return lines
 
 
 def _outside(risks: Floats, least: float, most: float, rounding: float) -> Floats:

@@ -93,13 +93,9 @@ def test_refusals():
         ([ost.vus(y, a), ost.compare(y, {"a": a, "b": b})], "of one kind"),
         ([ost.vus(y, a), ost.vus(y, b).concordance()], "their measure"),
         ([ost.vus(y, a), ost.vus(y, b, cluster=np.arange(90) % 30)], "their design"),
-        (
-            [ost.regression.fit("y ~ I(x / x.std())", {"y": y, "x": x}) for x in (a, b)],
-            "different knots",
-        ),
         ([ost.vus(y, a), ost.vus(y[1:], b[1:])], "number of cases"),
         ([ost.compare(y, {name: a, "o": other}) for name in "ab"], "their markers"),
-        ([ost.regression.fit("y ~ scale(x)", {"y": y, "x": x}) for x in (a, b)], "different knots"),
+        ([ost.regression.fit("y ~ I(x.rank())", {"y": y, "x": x}) for x in (a, b)], "other rows"),
     ]:
         with pytest.raises(InputError, match=message):
             ost.pool(results)

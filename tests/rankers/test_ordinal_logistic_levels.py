@@ -10,9 +10,9 @@ from scipy import stats
 from scipy.special import expit
 
 from ordinalstats.errors import FitWarning
+from ordinalstats.fitting._api import brant_tests
+from ordinalstats.fitting.hypotheses._brant import _quadratic_form, _Regressions
 from ordinalstats.rankers import OrdinalLogistic
-from ordinalstats.regression._api import brant_tests
-from ordinalstats.regression.hypotheses._brant import _quadratic_form, _Regressions
 
 CUTS = np.array([-1.0, 1.0])
 
@@ -28,7 +28,7 @@ def test_the_bias_of_two_classes_is_that_of_logistic_regression():
     design, p = np.c_[X, -np.ones(40)], expit(X @ model.coef_ - model.thresholds_)
     leverages = p * (1 - p) * (design @ model.covariance_ * design).sum(axis=1)
     expected = model.covariance_ @ design.T @ (leverages * (p - 0.5))
-    assert model.summary()._inference.bias == approx(expected)
+    assert model.summary().to_frame().bias.to_numpy() == approx(expected)
 
 
 @pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
@@ -41,7 +41,9 @@ def test_the_jackknife_against_refitting(link):
 
     whole = fit(slice(None)).summary()
     changes = [fit(np.arange(120) != i).summary().estimates - whole.estimates for i in range(120)]
-    assert whole._inference.errors == approx(np.linalg.norm(changes, axis=0), rel=0.04)
+    assert whole.to_frame().standard_error.to_numpy() == approx(
+        np.linalg.norm(changes, axis=0), rel=0.04
+    )
 
 
 @pytest.mark.parametrize(("n", "n_features", "deviation"), [(100, 20, 0), (100, 2, 2)])

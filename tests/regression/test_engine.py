@@ -154,7 +154,7 @@ def test_averaged_predictions_and_their_errors():
 
     p, found = np.r_[model.params, model.random_sd["a"]], model.predict_interval(rows.iloc[:1])
     assert list(found.estimate) == approx(chances(p), abs=1e-8)
-    fit, root = model._fit, model._parameters.errors.root
+    fit, root = model._fit, model._law.errors.errors.root
     root = np.vstack([(fit.to_raw @ root[:-1])[model._parameters.places], root[-1]])
     errors = np.linalg.norm(approx_fprime(p, chances, 1e-5) @ root, axis=1)
     assert list(found.standard_error) == approx(errors, rel=1e-3)

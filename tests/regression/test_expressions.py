@@ -16,8 +16,8 @@ from pytest import approx
 
 import ordinalstats as ost
 from ordinalstats.errors import FitWarning, InputError, MissingValueError
+from ordinalstats.fitting._api import rows_along
 from ordinalstats.regression import fit
-from ordinalstats.regression._api import rows_along
 
 N = 240
 rng = np.random.default_rng(0)
@@ -233,7 +233,7 @@ def test_new_rows_meet_the_median_of_the_training_cases():
 
 
 def test_counts_too_many_to_repeat(monkeypatch):
-    monkeypatch.setattr("ordinalstats.regression.terms._factors._MOST_REPEATED_ROWS", 10**4)
+    monkeypatch.setattr("ordinalstats.fitting.terms._factors._MOST_REPEATED_ROWS", 10**4)
     counts = np.where(DATA.k == 4, 10**9, 10**7)
     found = matrix("I(k >= k.median()) + np.log(z)", counts=counts)
     assert found == approx(np.column_stack([DATA.k == 4, np.log(DATA.z)]))

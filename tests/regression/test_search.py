@@ -5,7 +5,7 @@ import pandas as pd
 from pytest import approx
 
 from ordinalstats import regression
-from ordinalstats.regression.mixed._marginal import MarginalLikelihood
+from ordinalstats.fitting.mixed._marginal import MarginalLikelihood
 
 RNG = np.random.default_rng(0)
 DATA = pd.DataFrame({"g": np.repeat(np.arange(20), 10), "x": RNG.normal(size=200)})

@@ -194,8 +194,8 @@ def test_certain_predictions_have_named_outcomes():
     [
         (np.eye(3)[Y], ["observed_over_expected"]),
         (np.eye(3)[0 * Y], []),
-        (np.full((120, 3), 1 / 3), ["intercept", "observed_over_expected"]),
-        (0.1 + 0.7 * np.eye(3)[Y], ["intercept", "observed_over_expected"]),
+        (np.full((120, 3), 1 / 3), ["intercept", "observed_over_expected", "ici"]),
+        (0.1 + 0.7 * np.eye(3)[Y], ["intercept", "observed_over_expected", "ici"]),
     ],
 )
 def test_calibration_that_does_not_exist_has_no_row(given, measures):
@@ -285,7 +285,7 @@ def test_what_floats_cannot_settle_has_no_row():
         (y.clip(1e-15, 1 - 1e-15), "observed_over_expected"),
         ([1e-160] * 60, "intercept"),
     ]:
-        assert [measure for _, measure in ost.validate(y, risks).calibration.index] == [left]
+        assert [measure for _, measure in ost.validate(y, risks).calibration.index] == [left, "ici"]
 
 
 @quiet
@@ -294,8 +294,8 @@ def test_certain_risks_count_as_the_limit_of_extreme_ones(wrong_zeros, wrong_one
     y = np.r_[Y > 0, np.arange(20) < wrong_zeros, np.arange(10) >= wrong_ones]
     risks = np.r_[1 - P[:, 0], np.zeros(20), np.ones(10)]
     found, near = ost.validate(y, risks), ost.validate(y, risks.clip(1e-13, 1 - 1e-13))
-    assert len(found.calibration) == (2 if wrong_zeros + wrong_ones else 3)
-    for key, row in found.calibration.iterrows():
+    assert len(found.calibration) == (3 if wrong_zeros + wrong_ones else 4)
+    for key, row in found.calibration[:-1].iterrows():
         assert list(row) == pytest.approx(list(near.calibration.loc[key]), abs=5e-3)
         assert row.estimate == pytest.approx(near.calibration.estimate[key])
     ends = found.calibration_curve().loc[[0, 1]]
@@ -309,7 +309,9 @@ def test_certain_risks_count_as_the_limit_of_extreme_ones(wrong_zeros, wrong_one
 @quiet
 def test_no_shift_makes_up_for_too_many_events_at_a_risk_of_0():
     found = ost.validate([0, 1, 0, 1], [0.5, 0.5, 0, 0], counts=[10, 10, 50, 10])
-    assert found.calibration.estimate.to_dict() == {(1, "observed_over_expected"): 2}
+    assert found.calibration.estimate.to_dict() == pytest.approx(
+        {(1, "observed_over_expected"): 2, (1, "ici"): 10 / 80}
+    )
 
 
 @quiet
@@ -352,13 +354,13 @@ def test_a_sample_that_lacks_a_class_has_the_measures_that_are_defined(absent, i
         "ranked_probability_score": ((p - np.eye(3)[y]).cumsum(1)[:, :2] ** 2).mean(),
         "log_loss": metrics.log_loss(y, p, labels=[0, 1, 2]),
     }
-    assert found.to_frame().estimate.to_dict() == pytest.approx(expected)
+    assert found.to_frame().estimate[:-3].to_dict() == pytest.approx(expected)
     assert found.compare(other).to_frame()["first"].to_dict() == pytest.approx(expected)
     for k in (1, 2):
         ratio = found.estimate("observed_over_expected", boundary=k)
         assert ratio.estimate == pytest.approx((y >= k).sum() / p[:, k:].sum())
         assert ratio.confidence_interval().low < ratio.confidence_interval().high
-    assert len(found.calibration) == (6 if absent == 1 else 4)
+    assert len(found.calibration) == (8 if absent == 1 else 5)
     with pytest.raises(DegenerateDataError, match="no vus"):
         found.estimate("vus")
     assert len(ost.plot.calibration(found).lines) == (3 if absent == 1 else 2)

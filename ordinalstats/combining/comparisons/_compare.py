@@ -110,7 +110,10 @@ def compare_paired(
     """
     check_choice("method", method, get_args(Rule))
     _require_estimates(results)
-    behind = require_same_cases(results)
+    behind, first = require_same_cases(results), next(iter(results.values()))
+    record = (
+        _record_of_all(behind, [*results.values()]) if behind else first._record_of(first.order)
+    )
     notes = [_different_rows(results), *notes_by_name(results)]
     return compare_fits(
         results,
@@ -123,7 +126,7 @@ def compare_paired(
         adjust=adjust,
         confidence_level=confidence_level,
         notes=Notes(notes),
-        **_record_of_all(behind, list(results.values())),
+        **record,
     )
 
 

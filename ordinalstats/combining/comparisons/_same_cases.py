@@ -41,11 +41,15 @@ def difference_between(first: GivenCases, second: GivenCases) -> str | None:
 def require_same_cases(results: Mapping[Any, Estimate]) -> list[Cases]:
     """Refuse estimates that cannot be paired row by row. Return all the cases behind them."""
     behind = {name: cases_behind(result) for name, result in results.items()}
-    if lost := [name for name, parts in behind.items() if not parts]:
+    models, influences = zip(
+        *((x._fit.design, x._fit.influence) for x in results.values()), strict=True
+    )
+    lost = [name for name, parts in behind.items() if not parts]
+    if lost and not models[0].joined(models, influences):  # One model knows its own covariances.
         raise InputError(
             f"{preview(lost)} cannot be traced to single cases. Compare within each imputed data "
             "set and then pool the comparisons, compare learners with rankers.compare_learners, or "
-            "take a reader study's own comparison."
+            "take a reader study's own comparison. With random effects, both must be from one fit."
         )
     named = {cases.given: (name, cases) for name, parts in behind.items() for cases in parts}
     for (one, a), (other, b) in combinations(named.values(), 2):

@@ -109,7 +109,8 @@ class Pooling:
         added = np.maximum(between[i, i] + between[j, j] - 2 * between[i, j], 0)
         usual = np.mean([joint.difference_errors() ** 2 for joint in joints], axis=0)
         corrected = np.mean([(x.difference_errors() * x.inflation) ** 2 for x in joints], axis=0)
-        complete = 1 / np.mean([1 / joint.degrees_of_freedom for joint in joints], axis=0)
+        with np.errstate(divide="ignore"):
+            complete = 1 / np.mean([1 / joint.degrees_of_freedom for joint in joints], axis=0)
         if tests[0].rule == "standard":
             corrected = usual
             complete = np.array(
@@ -237,6 +238,7 @@ def _pooled_fit(fits: Sequence[Linearised], within: float, between: float) -> Li
         minimum=first.minimum,
         maximum=first.maximum,
         is_ratio=first.is_ratio,
+        has_standard=first.has_standard,
         standard_scale=first.usual_scale,
         is_difference=first.is_difference,
         design=KnownVariance(

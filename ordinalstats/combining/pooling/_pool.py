@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import combinations
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
@@ -11,11 +11,17 @@ from ordinalstats._inputs import preview
 from ordinalstats._results import GivenCases, Result
 from ordinalstats.combining.comparisons._comparison import Comparison
 from ordinalstats.combining.pooling._estimates import pool_comparisons, pool_estimates, pool_tables
-from ordinalstats.combining.pooling._regressions import PooledRegression, pool_regressions
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Estimate
-from ordinalstats.regression import RegressionFit
 
+if TYPE_CHECKING:
+    from ordinalstats.regression import PooledRegression, RegressionFit
+
+# Beside those of tables. A higher layer adds its own kinds of result.
+POOLERS: dict[type, Callable[[Sequence[Any]], Result]] = {
+    Estimate: pool_estimates,
+    Comparison: pool_comparisons,
+}
 Poolable = TypeVar("Poolable", bound=Result)
 _SUBGROUP_ADVICE = (
     "For a subgroup that an imputed variable defines, keep all rows, and give those outside it a "
@@ -26,7 +32,7 @@ _SUBGROUP_ADVICE = (
 @overload
 def pool(estimates: Iterable[Estimate]) -> Estimate: ...
 @overload
-def pool(estimates: Iterable[RegressionFit]) -> PooledRegression: ...
+def pool(estimates: Iterable["RegressionFit"]) -> "PooledRegression": ...
 @overload
 def pool(estimates: Iterable[Poolable]) -> Poolable: ...
 @shared_docs
@@ -40,9 +46,9 @@ def pool(estimates: Iterable[Any]) -> Result:
     ----------
     estimates : iterable of results
         Two or more results of the same call, one for each imputed data set. Each is an `Estimate`,
-        a `Comparison`, an `Accuracy`, a `Validation`, a `Subgroups` or a
-        `regression.RegressionFit`. For a subgroup that an imputed variable defines, give the other
-        rows a ``sample_weight`` of 0, or ``counts`` of 0.
+        a `Comparison`, an `Accuracy`, a `Validation`, a `Subgroups`, a
+        `regression.Effect` or a `regression.RegressionFit`. For a subgroup that an imputed variable
+        defines, give the other rows a ``sample_weight`` of 0, or ``counts`` of 0.
 
     Returns
     -------
@@ -61,7 +67,7 @@ def pool(estimates: Iterable[Any]) -> Result:
         If there are fewer than two results, or the calls that made them differ in anything but the
         values of the data, the seeds and the number of resamples. They must have the same classes,
         design, cases and dropped cases, apart from rows of weight 0, and some case in common.
-        Regressions must also have the same parameters, knots and reference levels.
+        Regressions must also have the same parameters.
 
     Warns
     -----
@@ -143,12 +149,9 @@ def pool(estimates: Iterable[Any]) -> Result:
 
 
 def _pooler(result: Any) -> Callable[[Sequence[Any]], Result] | None:
-    if isinstance(result, Estimate):
-        return pool_estimates
-    if isinstance(result, Comparison):
-        return pool_comparisons
-    if isinstance(result, RegressionFit):
-        return pool_regressions
+    for kind, combine in POOLERS.items():
+        if isinstance(result, kind):
+            return combine
     return pool_tables if isinstance(result, Result) and result._poolable else None
 
 

@@ -24,7 +24,7 @@ def missing_share(within: Any, between: Any) -> Any:
     return between / np.maximum(within + between, np.finfo(float).tiny)
 
 
-def pooled_degrees(within: Any, between: Any, complete: Any, n_imputations: int) -> Any:
+def pooled_degrees(within: Any, between: Any, complete: Any, n_imputations: float) -> Any:
     """Return the degrees of freedom, given those that complete data would have."""
     share = missing_share(within, between)
     observed = np.maximum(complete * (1 - 2 / (complete + 3)) * np.maximum(1 - share, 1e-9), 1)

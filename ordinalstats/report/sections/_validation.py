@@ -37,6 +37,7 @@ from ordinalstats.validation._api import validate
 _RISKS = np.arange(1, 20) / 20
 _BACKWARDS = {"reversed_score", "columns_out_of_order"}
 _MOST_DRAWN = 6  # Boundaries.
+_SCALED = "0 for no predictors, 1 if perfect"
 _MEASURES = {
     "vus": ("VUS", "higher is better"),
     "concordance": ("C-index", "0.5 is chance"),
@@ -45,12 +46,22 @@ _MEASURES = {
     "brier": ("Brier score, summed over classes", "lower is better"),
     "ranked_probability_score": ("Ranked probability score", "lower is better"),
     "log_loss": ("Log loss", "lower is better"),
+    "scaled_brier": ("Scaled Brier score", _SCALED),
+    "scaled_ranked_probability_score": ("Scaled ranked probability score", _SCALED),
+    "scaled_log_loss": ("Scaled log loss", _SCALED),
 }
-_SAME_FOR_TWO = ("concordance", "mean_pairwise_auc", "pdi", "ranked_probability_score")
+_SAME_FOR_TWO = (
+    "concordance",
+    "mean_pairwise_auc",
+    "pdi",
+    "ranked_probability_score",
+    "scaled_ranked_probability_score",
+)
 _CALIBRATION = {
     "intercept": "Intercept",
     "slope": "Slope",
     "observed_over_expected": "Observed over expected",
+    "ici": "Mean error of the risks (ICI)",
 }
 _IDEALS = {"intercept": 0, "slope": 1, "observed_over_expected": 1}
 
@@ -164,7 +175,7 @@ class Validation(Section):
             name="calibration",
             records=[{"event": self._events[row["boundary"]], **row} for row in self._calibration],
             caption=f"Calibration, with {self._level} confidence intervals. Ideally the intercept "
-            "is 0, and the other two are 1.",
+            "and the mean error are 0, and the other two are 1.",
             header=["Risk of", *_CALIBRATION.values()],
             cells=[
                 [event, *(by_place.get((k, m), "not estimable") for m in _CALIBRATION)]
@@ -213,6 +224,13 @@ class Validation(Section):
                 "logit of its predicted risk for the calibration slope, and with that slope held "
                 "at 1 for the intercept."
             )
+        if any("ici" in self._estimated(k) for k in self._events):
+            yield (
+                "The integrated calibration index (ICI) is the mean distance between the risks and "
+                f"a spline of the events on them {cite('austin2019')}. Its interval is always the "
+                "default one. Scaled scores are against a model that predicts the sample's class "
+                "proportions."
+            )
         yield (
             f"Net benefit was estimated over a range of risk thresholds. Each {self._level} "
             "confidence interval holds for its own measure."
@@ -242,6 +260,7 @@ class Validation(Section):
                 _IDEALS[measure],
             )
             for (k, measure), fit in tables["calibration"].fits.items()
+            if measure in _IDEALS
         ]
         if volume := tables["overall"].fits.get("vus"):
             asked.insert(0, ("the model against chance", volume, volume.chance))

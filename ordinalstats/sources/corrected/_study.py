@@ -21,7 +21,7 @@ from ordinalstats._inputs import (
 from ordinalstats._notes import Note
 from ordinalstats._typing import Direction, Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError, InputError
-from ordinalstats.regression._api import Encoder, Side, Table, TwoSides, covariate_columns
+from ordinalstats.fitting._api import Encoder, Side, Table, TwoSides, covariate_columns
 from ordinalstats.sources.corrected._distinct import MAX_CLASSES
 
 Method: TypeAlias = Literal["full-imputation", "mean-score", "weighting", "doubly-robust"]

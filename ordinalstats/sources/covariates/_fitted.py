@@ -19,7 +19,7 @@ from ordinalstats.design._api import (
     total_influence,
 )
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning
-from ordinalstats.regression._api import Encoder
+from ordinalstats.fitting._api import Encoder
 from ordinalstats.sources.corrected._api import Correction, diagnose_correction
 from ordinalstats.sources.covariates._laws import Groups, ResidualLaws, Residuals
 from ordinalstats.sources.covariates._model import Model, ModelSteps

@@ -9,7 +9,7 @@ from scipy import special
 from ordinalstats._typing import Floats
 from ordinalstats.design._api import FittedModels, Influence
 from ordinalstats.errors import DegenerateDataError
-from ordinalstats.regression._api import Basis, Encoder
+from ordinalstats.fitting._api import Basis, Encoder
 from ordinalstats.sources._multinomial import Multinomial, MultinomialFit
 from ordinalstats.sources.covariates._model import Model
 

@@ -12,7 +12,7 @@ from ordinalstats._inputs import Cases, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError, ExtrapolationWarning, InputError
-from ordinalstats.regression._api import (
+from ordinalstats.fitting._api import (
     Basis,
     Encoder,
     Table,

@@ -1,0 +1,1 @@
+"""The machinery of regression: likelihoods, their uncertainty and tests, and formulas."""

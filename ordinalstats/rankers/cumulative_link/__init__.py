@@ -1,1 +1,0 @@
-"""The cumulative-link model of ordinal regression."""

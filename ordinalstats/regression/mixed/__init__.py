@@ -1,1 +1,0 @@
-"""Random intercepts: the likelihood with them integrated out, and its maximum."""
