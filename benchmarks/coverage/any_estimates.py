@@ -167,11 +167,11 @@ def pooled(share, rng):
 
     found = ost.pool([ost.validate(y, probabilities(each)) for each in filled])
     truths = validation_truths() | {"concordance": truth.mean_auc(np.bincount(y))}
-    for row in found.to_frame().itertuples():
+    for row in found.to_frame()[:"log_loss"].itertuples():
         is_score = row.Index in ("brier", "ranked_probability_score", "log_loss")
         kind = "Proper scores" if is_score else "Discrimination"
         yield ask.interval(kind, row.Index, truths[row.Index], row, (0, np.inf))
-    for row in found.calibration.itertuples():
+    for row in found.calibration.drop("ici", level=1).itertuples():
         ideal = float(row.Index[1] != "intercept")
         yield ask.interval("Calibration", str(row.Index), ideal, row, (-np.inf, np.inf))
 

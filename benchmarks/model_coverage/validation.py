@@ -108,7 +108,7 @@ def calibration_coverage(design, model, rng):
         y, (a, _), given = design.draw(rng, 2)
         probabilities = predict(y, a, shares, *model)
         own = boundaries(y, probabilities, given)
-        fits = [each.measures().get("intercept") for each in own]
+        fits = [each.measures(has_ici=False).get("intercept") for each in own]
         limits = [fit.default_limits(Z) if fit else (np.nan, np.nan) for fit in fits]
         seen = probabilities[:, 1:].sum(axis=1)
         is_seen = ((seen.min() < points) & (points < seen.max()))[:, None]

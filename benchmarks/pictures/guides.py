@@ -1,5 +1,7 @@
 """The pictures of the README and the guides."""
 
+import re
+
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy import stats
@@ -72,6 +74,15 @@ def regression():
     return figure
 
 
+def effects():
+    page, names = (_publish.DOCS / "modelling/effects.md").read_text(encoding="utf-8"), {}
+    exec("\n".join(re.findall(r"^[>.]{3} (.*)", page.split("```")[1], re.M)), names)
+    figure, axes = plt.subplots(1, 2, figsize=(11, 3.6), layout="constrained")
+    ost.plot.effect(names["model"].effect("arm"), ax=axes[0])
+    ost.plot.odds_ratio_curve(names["model"], "age", ax=axes[1])
+    return figure
+
+
 if __name__ == "__main__":
-    for draw in [readme, ratios, examples, calibration, validation, regression]:
+    for draw in [readme, ratios, examples, calibration, validation, regression, effects]:
         _publish.figure(draw.__name__, draw())

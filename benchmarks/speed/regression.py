@@ -70,6 +70,8 @@ def peer_rows(folder):
     for name, ours, theirs in [("Laplace", 1, 1), ("10 points", 10, 10), ("default", None, 10)]:
         call = f"clmm({SOUP} + (1 | RESP), data = d, nAGQ = {theirs})"
         yield beside_r(f"soup, {name}", soup, SOUP, call, random="RESP", quadrature_points=ours)
+    call, slopes = f"clmm({SOUP} + (1 + PROD | RESP), data = d)", {"RESP": "PROD"}
+    yield beside_r("soup, a slope", soup, SOUP, call, random="RESP", random_slopes=slopes)
     call = 'clmm(SURENESS ~ PROD + (1 | RESP) + (1 | PRODID), data = d, link = "probit")'
     options = {"link": "probit", "random": ["RESP", "PRODID"]}
     yield beside_r("soup, crossed", soup, "SURENESS ~ PROD", call, **options)

@@ -11,9 +11,9 @@ from benchmarks.levels.ordinal_logistic import UNWEIGHTED, WEIGHTED
 from benchmarks.model_coverage.regression import SETTINGS as OF_CLUSTERS
 from ordinalstats import regression
 from ordinalstats._inputs import as_cases, as_column
-from ordinalstats.regression._api import LINKS, Predictors, brant_tests, fit_link
-from ordinalstats.regression.hypotheses._nested import nested_test
-from ordinalstats.regression.hypotheses._terms import each_term_test
+from ordinalstats.fitting._api import LINKS, Predictors, brant_tests, fit_link
+from ordinalstats.fitting.hypotheses._nested import nested_test
+from ordinalstats.fitting.hypotheses._terms import with_and_without
 
 POWER_SHARE = (
     0.4  # Of the runs with sparse factors or Brant's test, which also draw under an alternative.
@@ -37,7 +37,8 @@ def coefficients(model, truths):
 
 def factor_tests(model):
     """Return the rows of `term_tests` after the first two, which would take as long again."""
-    return dict(each_term_test(model._fit, model._encoder.whole_terms[2:], "auto"))
+    terms = model._encoder.whole_terms[2:]
+    return {x.name: nested_test(*with_and_without(model._fit, terms, x), "auto") for x in terms}
 
 
 def recorded(kind, is_null, row):

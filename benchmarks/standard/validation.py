@@ -81,9 +81,10 @@ def measures(y, probabilities, given):
     """Return what `validate` finds at the lowest boundary, without its slow measures of ranking."""
     found = as_predictions(y, probabilities, order=None, nan_policy="raise", **given)
     cohort = cohort_design(found.cases)
-    calibration = Calibration(found, cohort, 1).measures()
+    calibration = Calibration(found, cohort, 1).measures(has_ici=False)
     by_key = {(found.cases.order[1], name): fit for name, fit in calibration.items()}
-    return Measured(found, cohort, proper_scores(found, cohort), by_key)
+    scores = {name: fit for name, fit in proper_scores(found, cohort).items() if name in KINDS}
+    return Measured(found, cohort, scores, by_key)
 
 
 def fits_of(measured):
