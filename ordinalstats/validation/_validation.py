@@ -122,7 +122,7 @@ class Validation(Result):
         ----------
         measure : str
             One of "vus", "concordance", "mean_pairwise_auc", "pdi", "brier",
-            "ranked_probability_score" and "log_loss"; one of the last three after "scaled_"; or a
+            "ranked_probability_score" and "log_loss"; a scaled score, as "scaled_brier"; or a
             measure of calibration, which is "intercept", "slope", "observed_over_expected" or
             "ici".
         boundary : label, optional
