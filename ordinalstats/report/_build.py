@@ -16,19 +16,19 @@ from ordinalstats.report._section import Progress, Section, silently
 from ordinalstats.report._study import Choices, Study
 from ordinalstats.report._summary import summarise
 from ordinalstats.report._words import listed
-from ordinalstats.report.sections._cases import Cases
-from ordinalstats.report.sections._combination import Combination
-from ordinalstats.report.sections._comparisons import Comparisons
-from ordinalstats.report.sections._covariates import Covariates
 from ordinalstats.report.sections._disagreements import Disagreements
 from ordinalstats.report.sections._left_out import LeftOut
-from ordinalstats.report.sections._markers import Markers
-from ordinalstats.report.sections._ranking import Ranking
 from ordinalstats.report.sections._screening import Screening
-from ordinalstats.report.sections._stated import StatedThresholds
-from ordinalstats.report.sections._subgroups import Subgroups
-from ordinalstats.report.sections._unverified import Unverified
 from ordinalstats.report.sections._validation import Validation
+from ordinalstats.report.sections.design._cases import Cases
+from ordinalstats.report.sections.design._covariates import Covariates
+from ordinalstats.report.sections.design._subgroups import Subgroups
+from ordinalstats.report.sections.design._unverified import Unverified
+from ordinalstats.report.sections.ranking._combination import Combination
+from ordinalstats.report.sections.ranking._comparisons import Comparisons
+from ordinalstats.report.sections.ranking._ranking import Ranking
+from ordinalstats.report.sections.thresholds._markers import Markers
+from ordinalstats.report.sections.thresholds._stated import StatedThresholds
 
 MAX_MARKERS = 200
 

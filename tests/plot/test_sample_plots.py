@@ -4,7 +4,7 @@ import pytest
 
 import ordinalstats as ost
 from ordinalstats.report._blocks import Picture, of_kind
-from ordinalstats.report.sections import _marker_panels
+from ordinalstats.report.sections.thresholds import _marker_panels
 
 ORDER = ["_none", r"$\bad{$", "severe"]
 Y, X = np.repeat(ORDER, 4), [1, 2, 3, 5, 3, 4, 6, 8, 6, 7, 9, np.inf]

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ordinalstats import plot
 from ordinalstats.plot._api import draw_scores, label_levels, literal
 from ordinalstats.report._blocks import Panel
-from ordinalstats.report.sections._marker_analysis import MarkerAnalysis
+from ordinalstats.report.sections.thresholds._marker_analysis import MarkerAnalysis
 
 _MOST_POINTS = 5000  # Of a class.
 

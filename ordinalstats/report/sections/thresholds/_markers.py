@@ -11,9 +11,9 @@ from ordinalstats.report._inference import NO_STANDARD_FORM
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import estimate, estimate_of, rule, threshold_range
-from ordinalstats.report.sections import _accuracy
-from ordinalstats.report.sections._marker_analysis import LEAST_DIGITS, MarkerAnalysis
-from ordinalstats.report.sections._marker_panels import panels
+from ordinalstats.report.sections.thresholds import _accuracy
+from ordinalstats.report.sections.thresholds._marker_analysis import LEAST_DIGITS, MarkerAnalysis
+from ordinalstats.report.sections.thresholds._marker_panels import panels
 from ordinalstats.roc._api import write_thresholds
 
 _MORE = {"command_line": "--details", "analyse": "details=", "python": "details="}

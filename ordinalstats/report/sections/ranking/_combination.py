@@ -14,7 +14,7 @@ from ordinalstats.report._inference import Verdict
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import counted, estimate_of, listed, p_is, pvalue
-from ordinalstats.report.sections._combination_fit import Combined
+from ordinalstats.report.sections.ranking._combination_fit import Combined
 
 
 class Combination(Section):

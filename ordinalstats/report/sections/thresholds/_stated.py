@@ -13,7 +13,7 @@ from ordinalstats.report._blocks import Block, Fold, Text
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import listed
-from ordinalstats.report.sections import _accuracy
+from ordinalstats.report.sections.thresholds import _accuracy
 
 
 class StatedThresholds(Section):

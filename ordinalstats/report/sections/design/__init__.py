@@ -1,0 +1,1 @@
+"""The sections on the cases, and on how the study was laid out."""

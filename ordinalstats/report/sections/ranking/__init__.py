@@ -1,0 +1,1 @@
+"""The sections on how well markers rank the classes, alone and against each other."""

@@ -1,0 +1,1 @@
+"""The sections on rules that turn a marker into calls."""
