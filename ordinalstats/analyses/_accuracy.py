@@ -101,22 +101,55 @@ def accuracy(
     where :math:`r` is 2 for quadratic weights and 1 for linear ones. With ``prevalences``, the
     predictive values are found after scaling each row of the table to its class's prevalence.
 
-    Each confidence interval holds for its own measure:
+    Each confidence interval holds for its own measure. Let the level be :math:`1 - \delta`, and
+    :math:`Q(p; a, b)` the :math:`p` quantile of the beta distribution.
 
-    - A proportion gets Clopper and Pearson's exact limits. With weights, clusters or strata they
-      use Korn and Graubard's effective sample size, and we widen them if need be for cases that the
-      sample may have missed.
-    - A likelihood ratio gets Donner and Zou's limits for a ratio. We make them from limits for its
-      two proportions that lie between the exact ones and Jeffreys'. They exist when a cell is 0.
-    - A predictive value at stated prevalences gets Bayes' rule, applied to such limits.
-    - The mean absolute error and kappa get the :doc:`default interval </studies/default-interval>`
-      of a share. It allows for unseen cases that are as far wrong as the worst in the
-      sample, or two classes wrong. With two classes the mean absolute error is a proportion.
+    **A proportion** of :math:`x` cases in :math:`n` gets Clopper and Pearson's exact limits,
+    :math:`Q(\delta / 2; x, n - x + 1)` and :math:`Q(1 - \delta / 2; x + 1, n - x)`. With weights,
+    clusters or strata, :math:`x` is :math:`n` times the estimate :math:`\hat p`, and :math:`n` is
+    our version of Korn and Graubard's effective sample size:
+
+    .. math::
+
+        n = \min\Bigl\{\frac{\hat p (1 - \hat p)}{s^2} \, \frac{N}{N - 1},\ N\Bigr\} \,
+        \min\Bigl\{\frac{t_{N - 1}}{t_\nu},\ 1\Bigr\}^2.
+
+    Here :math:`N` is Kish's effective number of cases, and :math:`t_\nu` is Student's
+    :math:`1 - \delta / 2` quantile. The standard error :math:`s` and its degrees of freedom
+    :math:`\nu` are those of the :doc:`default interval </studies/default-interval>`. Both :math:`n`
+    and :math:`N - 1` are kept at 1 or more, and if :math:`s = 0`, then :math:`n` is the count in
+    that interval's step 4. The limits are widened, if need be, by that step's allowance for unseen
+    cases. For a predictive value, the allowance takes the weights of its own cases alone, since
+    other weights belong to other scores.
+
+    **A likelihood ratio** :math:`a / b` gets Donner and Zou's limits, which exist when a cell is 0.
+    The lower one is the :math:`R` below the estimate that solves
+    :math:`(a - R b)^2 = u^2 + R^2 v^2 - 2 \rho R u v`, and the upper one is the reciprocal of the
+    lower limit for :math:`b / a`. Here :math:`u` is the distance from :math:`a` down to its lower
+    limit, and :math:`v` that from :math:`b` up to its upper one. A ratio of two counts is less
+    discrete than one count, so those limits lie between the exact ones and Jeffreys': the lower is
+    :math:`Q(\delta / 2; x + \tfrac14, n - x + \tfrac34)`. A difference of proportions of different
+    cases uses them too. The correlation :math:`\rho` is 0 without clusters or strata, and otherwise
+    the jackknife's estimate times :math:`1 - 1 / \nu`.
+
+    **A predictive value at stated prevalences** gets the limits of the likelihood ratio, with the
+    classes weighted to their prevalences, through Bayes' rule. If :math:`\pi` is the total
+    prevalence of the positive classes,
+    :math:`\mathrm{PPV} = \pi \mathrm{LR}^+ / (\pi \mathrm{LR}^+ + 1 - \pi)`.
+
+    **The mean absolute error and kappa** are taken as shares: the error over :math:`K - 1`, and
+    :math:`(1 + \kappa) / 2`. Each gets the default interval, with all cases as one class and the
+    delta method's standard error. Unseen cases are taken to be as far wrong as the worst in the
+    sample, or two classes wrong if that is more. For two classes with no error, kappa's allowance
+    is half as large again. With two classes the mean absolute error is a proportion.
 
     With ``intervals="standard"`` a proportion gets Wilson's limits, a likelihood ratio those of its
     logarithm, a predictive value at stated prevalences those of its logit, and the rest Wald's.
     With weights, clusters or strata a proportion gets logit limits too, and Student's quantile on
-    the design's degrees of freedom takes the place of the normal one.
+    the design's degrees of freedom takes the place of the normal one. Without strata, a measure
+    counts only the units that hold its cases, where R's ``subset`` keeps the others in the factor
+    :math:`n / (n - 1)`. For independent cases of equal weight, the standard variances divide by
+    :math:`n` as the published formulas do, and so does the table's ``standard_error``.
 
     A measure that is 0/0 has the estimate NaN, and its whole range as its interval.
 

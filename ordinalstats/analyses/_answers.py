@@ -196,8 +196,15 @@ class VUSEstimate(Estimate):
 
         A perfect marker has :math:`A_1 = (b - a)(d - c)`, and a useless one the area :math:`A_0` of
         :math:`R(p) = 1 - p`. The standardized form is :math:`\{1 + (A - A_0) / (A_1 - A_0)\} / 2`,
-        and its intervals are those of :math:`A`, rescaled. The standard error comes from each
-        case's influence on the area.
+        and its intervals are those of :math:`A`, rescaled.
+
+        The standard error comes from each case's influence, which is its *placement* less the mean
+        placement of its class. For an increasing score without ties and with :math:`b = d = 1`, a
+        negative case has the placement :math:`\max\{\min\{\mathrm{Se}, R(a)\} - c,\; 0\}`, where
+        :math:`\mathrm{Se}` is the sensitivity with its score as the threshold. A positive case has
+        the same with sensitivity and specificity exchanged, and :math:`a` and :math:`c` too. With
+        :math:`A(a, c)` for that area, the one with ceilings is
+        :math:`A(a, c) - A(b, c) - A(a, d) + A(b, d)`, and the placements combine likewise.
 
         References
         ----------
@@ -413,6 +420,11 @@ class VUSEstimate(Estimate):
         where :math:`X_2` is a score of the middle class, :math:`F_k` is the distribution function
         of class :math:`k`, and ties are broken at random. A perfect marker has
         :math:`(1 - a)(1 - c)`, and a useless one :math:`\max(0, 1 - a - c)^3 / 6`.
+
+        The standard error comes from the cases' *placements*. That of a middle case is the product
+        in the brackets. Without ties, a case of the first class has the sum of
+        :math:`\max\{1 - F_3 - c,\; 0\} / n_2` over those of the :math:`n_2` middle cases that lie
+        above it and have :math:`F_1 \ge a`. The last class mirrors the first.
 
         Examples
         --------

@@ -158,11 +158,16 @@ def compare(
 
     Here :math:`t` is Student's quantile on the :math:`\nu` Welch-Satterthwaite degrees of freedom
     of the difference, and :math:`r` is the correlation of the estimates times
-    :math:`1 - 1/\nu^2`. The interval also reaches as far as cases that the sample missed could move
-    either marker alone. The p-value is one minus the level at which the interval just reaches 0.
+    :math:`1 - 1/\nu^2`. It is shrunk because two or three cases or clusters give a correlation near
+    1 or -1 whatever the truth. Two safeguards follow. The interval reaches as far as cases that the
+    sample missed could move either marker alone. And with more than five classes, the correction
+    for bias in the upper limits is applied to both markers or to neither, and the outermost result
+    is kept. The p-value is one minus the level at which the interval just reaches 0.
 
     With three or more markers, the omnibus statistic :math:`Q` is the least squared distance of
-    this kind to a value that all could share. For the other methods it is Wald's quadratic form in
+    this kind to a value that all could share: :math:`\min_\theta u(\theta)^\top R^{-1} u(\theta)`,
+    where :math:`R` is their correlation matrix. It leaves out both safeguards, but its p-value is
+    never below the least of the pairs'. For the other methods :math:`Q` is Wald's quadratic form in
     the differences. Every method, "normal" too, refers it to Hotelling's distribution:
 
     .. math::
@@ -173,7 +178,11 @@ def compare(
     mean of the pairs' degrees of freedom; :math:`\bar\nu - q + 1` is taken as at least 1. For
     "standard", :math:`\bar\nu` is the design's, so that independent cases of equal weight get the
     chi-square test of DeLong et al.
-    :doc:`/studies/comparisons` has the remaining details.
+
+    Markers that rank the cases alike have a difference with no variance. Whatever the method, they
+    get the default interval with :math:`r = 0`. The omnibus test cannot see such a difference, so
+    its p-value is then at most that pair's times the number of pairs. If a singular covariance
+    hides some other difference, the test uses Bonferroni's bound from all the pairs.
 
     References
     ----------

@@ -89,7 +89,9 @@ def cutpoints(
     - "closest" minimises :math:`\sqrt{\sum_k (1 - T_k)^2}`.
     - "product" maximises :math:`\prod_k T_k`.
     - "constrained" maximises the mean of :math:`T_k` over the classes without a floor, while the
-      others reach theirs. If every class has a floor, the mean is over all classes.
+      others reach theirs. If every class has a floor, the mean is over all classes. Of thresholds
+      that tie to within :math:`10^{-8}`, those that best serve the classes with floors are chosen.
+      In a resample that cannot reach the floors, all are lowered by one factor.
 
     For a given :math:`K`, the time is :math:`O(m \log m)` for :math:`m` distinct scores.
 

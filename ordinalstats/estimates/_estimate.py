@@ -366,6 +366,7 @@ class Estimate(Result):
         :math:`\hat\theta \pm \sum_k c_k \sqrt{\log(2K / \alpha) / (2 n_k)}`, from the
         Dvoretzky-Kiefer-Wolfowitz inequality and Hoeffding's. For an outer class, :math:`c_k` is 1
         minus the floor of the other outer class. For a middle class it is the product of those two.
+        A ceiling takes the place of the 1.
 
         References
         ----------

@@ -118,7 +118,34 @@ def read_table(
     Notes
     -----
     Messages name the command line's options, such as ``--header-row``. Those are the arguments of
-    the same names here. :doc:`/studies/files` gives the rules by which files are read.
+    the same names here. :doc:`/studies/files` explains how files are read. The finer rules follow.
+
+    **Codes for missing.** A number looks like a code if it is 7, 8 or 9; -1 to -9; or, with either
+    sign, 95 to 99, nines with any last digit (998, 9999), nines with decimals (999.9), or a
+    repeated 6, 7 or 8 (77, 8888). It is doubted if the gap between it and the other values is too
+    empty for the numbers of cases on either side. Rows count as often as their frequencies say, and
+    rows of weight 0 do not count. These are doubted too:
+
+    - -9 as the only negative value of a measurement, or another repeated negative code if the
+      measurement has decimals;
+    - -1, -2 and so on beside another such code, if the scale goes twice as far above 0;
+    - -1 beside classes from 0 to 2 or more, if it has under half the cases of the average class;
+    - 999 or 9999, of either sign, that is far more frequent than the measurements around it;
+    - a code that alone lacks a label at the end of a labelled scale, or that has a label among
+      measurements.
+
+    Doses such as 1, 3 and 9, symmetric scales such as -3, 0 and 3, and values that you list in an
+    order are not doubted. A code that only rows of weight 0 have as their cluster or stratum counts
+    as missing.
+
+    **Summary rows** are sought by words such as "Mean" or "SD", in the first four columns and in
+    those that you name. **A saved design** that would change nothing, such as a weight of 1
+    throughout, is not refused.
+
+    **Readers.** Text is read by pandas, in the encoding that chardet finds. The other formats use
+    openpyxl (xlsx), xlrd (xls), python-calamine (xlsb), odfdo (ods), pyreadstat and pyarrow. The
+    memory for a workbook depends on the number of cells stored, but for xlsb on the rectangle that
+    encloses them.
 
     Examples
     --------

@@ -36,7 +36,8 @@ class Estimate(estimates.Estimate):
 
     Here :math:`t` is Student's quantile on
     :math:`(\sum_k v_k)^2 / \sum_k [v_k^2 / (n_k - 1)]` degrees of freedom. The :math:`v_k` are
-    the classes' parts of the variance, or :math:`1 / n_k` if that gives fewer. With pooled
+    the classes' parts of the variance, or :math:`1 / n_k` if that gives fewer, which guards
+    against a small class whose variance came out low by accident. With pooled
     variances the degrees of freedom are :math:`\sum_k (n_k - 1)`. With sampling weights, clusters
     or strata, the standard error and its degrees of freedom are the jackknife's.
 
@@ -46,7 +47,8 @@ class Estimate(estimates.Estimate):
 
         B = \left( 1 - \frac{2}{K} \right) \sqrt{\sum_k \frac{1}{2 (n_k - 1)}}
 
-    standard errors. The upper limit allows for it by :math:`l = \sqrt{\max(B^2 - 0.25^2, 0)}`.
+    standard errors. The upper limit allows for it by :math:`l = \sqrt{\max(B^2 - 0.25^2, 0)}`,
+    since a bias below 0.25 costs little coverage. A note appears if :math:`B` is above 0.5.
 
     If :math:`V` is within :math:`10^{-12}` of 1, or all but 0, the interval is instead the exact
     binomial one for as many successes, or failures, as the smallest class has cases.

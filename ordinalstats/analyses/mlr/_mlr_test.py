@@ -209,8 +209,9 @@ def mlr_test(
     The null hypothesis is the assumption of monotone likelihood ratios of Clémençon, Robbiano and
     Vayatis (:claim:`CRV-A1`), taken along the score. The test is not from their paper.
 
-    For each pair of neighbouring classes, the :math:`N` pooled cases are cut by rank into bins,
-    without splitting ties. A window :math:`w` is two adjacent runs of bins, with :math:`m_w` cases
+    For each pair of neighbouring classes, the :math:`N` pooled cases are cut by rank into as many
+    as 32 equal bins, without splitting ties. The two end bins are halved repeatedly, down to about
+    4 cases. A window :math:`w` is two adjacent runs of 1, 2, 4, ... bins, with :math:`m_w` cases
     in all. Let :math:`G^2_w` be the deviance of its two-by-two table of run by class. Let
     :math:`s_w` be 1 if the proportion of the higher class falls from the first run to the second,
     and -1 if it rises. The pair's statistic is
@@ -219,13 +220,16 @@ def mlr_test(
 
         T = \max_w \left\{ s_w \sqrt{G^2_w} - \sqrt{2 \log(N / m_w)} \right\}.
 
+    The second term keeps the many small windows from drowning the few large ones.
     If :math:`T \le 0`, it is reported as 0, with a p-value of 1. Otherwise the p-value is
     :math:`(1 + b) / (1 + B)`, where :math:`b` of :math:`B` permutations of the pair's labels give
-    at least :math:`T`. The smallest p-value is multiplied by :math:`K - 1`.
+    at least :math:`T`. The smallest p-value is multiplied by :math:`K - 1`. A permutation is a
+    hypergeometric draw over the bins, so a million rows cost little more than sorting them.
 
     The permutation test is exact when the two classes have the same distribution. Under other
-    ordered distributions it is conservative in large samples: see :doc:`/studies/mlr-test`. A large
-    p-value does not establish the order.
+    ordered distributions it is conservative in large samples, since windows where the ratio is flat
+    behave as under equal distributions, and those where it rises score lower. In small samples its
+    level is measured: see :doc:`/evidence/mlr-test`. A large p-value does not establish the order.
 
     References
     ----------

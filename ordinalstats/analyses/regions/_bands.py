@@ -259,6 +259,10 @@ def curve_bands(
 
     %(margin_formulas)s
 
+    The time grows with the number of pairs: as :math:`K^2` for "all", and as :math:`K` for
+    "adjacent". With "smoothed" it grows as :math:`K^3` for all pairs, because every class is spread
+    over one grid that grows with :math:`K`.
+
     References
     ----------
     %(kish1965, massart1990)s

@@ -46,7 +46,13 @@ shared_docs = common.extended(
         overlap. :math:`u_k` is the proportion of a class that the sample may have missed, as in the
         :doc:`default interval </studies/default-interval>` of the mean pairwise AUC at the level
         :math:`1 - \delta / K`. These margins are ours, and their level is measured by simulation:
-        see :doc:`/studies/regions`.
+        see :doc:`/evidence/regions`.
+
+        "smoothed" resamples from Gaussian kernel estimates on the normal scores of the ranks.
+        "standard" margins that would be 0 give way to the default, with a note. Beyond 1024
+        distinct scores per class, resampling works on about 512 cells per class, and widens the
+        margins for the detail that is lost. Its cost then stops growing with the number of rows,
+        unless they have weights or clusters.
 
         The "finite-sample" margins come from the Dvoretzky-Kiefer-Wolfowitz inequality with
         Massart's constant. They hold for any distributions and class sizes:

@@ -68,7 +68,18 @@ class Screen(Result):
     n_permutations : int or None
         The most permutations behind a p-value, or None if the p-values come from the intervals.
     flagged : mapping
-        For the code of each note about particular markers, all the markers that it concerns.
+        For the code of each note about particular markers, all the markers that it concerns:
+
+        - "class_emptied": they have no case in some class, so their figures are NaN.
+        - "no_standard_error": they have one case or cluster in some class, and get only a VUS.
+          These two kinds are left out of the adjustment.
+        - "constant_marker": their VUS is the chance level, and their p-value is 1.
+        - "zero_variance": their standard error is 0, for which the interval allows.
+        - "few_units": they are left with a few clusters or heavily weighted cases.
+        - "marker_missing_by_class": they are missing more often in some classes, at a false
+          discovery rate of 5%.
+        - "below_chance": they are discoveries with a VUS below the chance level.
+        - "too_few_permutations": they have the least possible p-value, and are not discoveries.
     order : tuple
         The classes from lowest to highest.
     class_counts : mapping

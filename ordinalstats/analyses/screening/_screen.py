@@ -145,8 +145,18 @@ def screen(
 
     A permutation p-value is twice the smaller tail probability of the VUS, and with :math:`B`
     permutations is at least :math:`2 / (B + 1)`. For "either" it is the upper tail probability of
-    the greater VUS, and is at least :math:`1 / (B + 1)`. Drawing stops early for a p-value that is
-    plainly large, by a rule that keeps it valid.
+    the greater VUS, and is at least :math:`1 / (B + 1)`.
+
+    Markers with the same class sizes and pattern of ties share their permutations. Drawing stops
+    early for a p-value that is plainly large, by Besag and Clifford's rule, which keeps it valid:
+    if the :math:`h`-th permutation to reach the observed value is the :math:`L`-th drawn, the tail
+    probability is :math:`h / L`. Here :math:`h` is 20 times the number of markers that share, so a
+    marker that shares with no other has a Monte Carlo error of about 22% of its p-value. If only
+    :math:`b < h` permutations reach the value, the tail probability is :math:`(1 + b) / (1 + B)`,
+    whose error is larger.
+
+    Markers are processed in blocks of a few megabytes, or one at a time if one needs more. Tables
+    that are not plain NumPy or pandas numbers are read column by column, which is slower.
 
     References
     ----------

@@ -31,9 +31,9 @@ shared_docs = common.extended(
     accuracy_intervals="""
         intervals : {"auto", "standard"}, default "auto"
             Whether to give this package's intervals, or the published ones that
-            :doc:`/studies/accuracy` lists. Those are narrower in small samples, and cover less
-            often there. Where one is undefined or has no width, the "auto" interval is given, and
-            a note says so.
+            :doc:`/studies/standard-methods` lists. Those are narrower in small samples, and cover
+            less often there. Where one is undefined or has no width, the "auto" interval is given,
+            and a note says so.
         """,
 )
 

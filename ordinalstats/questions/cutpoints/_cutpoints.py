@@ -185,14 +185,23 @@ class Cutpoints(Result):
         has several best thresholds, its term is the mean for the lowest and the highest of them.
 
         The intervals are ours, and their level is measured by simulation: see
-        :doc:`/studies/cutpoints`. That of a fraction spans the Clopper-Pearson intervals about
+        :doc:`/evidence/cutpoints`. That of a fraction spans the Clopper-Pearson intervals about
         :math:`T_k(\hat c) - O_k` and about :math:`T_k(\hat c) - 1.5 \, O_k`, because resamples show
         only about two thirds of the bias. With weights, clusters or strata it uses Korn and
         Graubard's effective sample size.
 
-        That of a threshold is the percentile interval, widened to wherever the threshold would move
-        if the sample had missed a part of one class, and to the observed scores next to that place.
-        Where the data do not bound a threshold, its limit is infinite and a note says so.
+        That of a threshold starts as the percentile interval. Where several thresholds tie in a
+        resample, the lowest counts for the lower limit and the highest for the upper one. Resamples
+        hold only the scores that were seen, so they cannot move a threshold into the tail of a
+        small class. The search is therefore repeated with an unseen part of one class placed on
+        either side of each threshold, and the interval is widened to the thresholds found, and to
+        the observed scores next to them. That part is the :math:`u_k` of the
+        :doc:`default interval </studies/default-interval>`, for which the fractions' limits allow
+        too. Where the data do not bound a threshold, its limit is infinite and a note says so.
+
+        With more than 20,000 distinct scores, resamples are searched on bins. Next to a chosen
+        threshold each score has its own bin, and further out a bin spans 1/200 of its distance from
+        the threshold, counted in scores.
 
         Under a model of the marker, the percentile interval is widened in another way. On the
         model's scale, each limit's distance from the estimate is multiplied by
