@@ -67,6 +67,32 @@ class ReplicateWeights:
     Functions that give no variance, such as `vus_score`, use the full weights. Learners and
     everything that resamples refuse replicate weights.
 
+    A regression's coefficients take one Newton step from the full fit, with the replicate's own
+    information. Negative replicate weights are used as they are, and a row that is dropped for a
+    missing value leaves every replicate. A class that a replicate lacks keeps its full distribution
+    there, with a warning. A note flags a ``scale`` that is far from fitting the replicates.
+
+    The standard interval has ``degrees_of_freedom``. Calibration and rounding can raise the rank of
+    the replicates above what the design has, so state the survey's own figure. The default interval
+    has at most as many. Let :math:`f_{ir}` be case :math:`i`'s replicate weight over its full
+    weight, :math:`u_i` the vector of :math:`\sqrt{c_r} (f_{ir} - 1)`, and :math:`h_i` the case's
+    proportion of its class's weight. The class has
+
+    .. math::
+
+        \frac{\mathrm{tr}\, M \, (\mathrm{tr}\, M - \lVert m \rVert^2)}{\mathrm{tr}\, M^2}, \qquad
+        M = \sum_i h_i u_i u_i^\top, \quad m = \sum_i h_i u_i
+
+    degrees of freedom. For equal clusters that is their number less the number of strata, and for
+    uneven ones it is fewer. The classes are combined as with clusters, and the allowance for unseen
+    cases counts a class as its cases over the design effect. A regression's coefficient has at most
+    this many, with each row's share of its variance as :math:`h_i`.
+
+    Replicates do not show which clusters give a variance. So the default intervals of
+    `trinormal.fit`, `verification.fit`, `covariates.fit` and the scores of `validate` guard less
+    against a dominant or skewed cluster than with ``cluster``. Where you have the clusters and
+    strata, and no calibration to allow for, pass those.
+
     Examples
     --------
     A jackknife that leaves out each of 20 clusters in turn:

@@ -316,6 +316,20 @@ class Model(Expectations):
         A function of one feature is followed on a grid with about 1/20,000 of each class in a step.
         A narrower spike can be missed, and ``error`` cannot show that.
 
+        Steps finer than that grid, as in ``np.round(x, 4)``, are taken for a slope, which ``error``
+        does not show either. A rule is taken as the computer evaluates it, so where ``tanh`` rounds
+        to 1 its scores tie. A discrete distribution is listed up to ``2**20`` points on each side
+        of its median.
+
+        Mass that lies closer to a point than floats can resolve may count as tied, and ``error``
+        allows for that. It happens in beta distributions with a second shape near 0. The optimal
+        rules of `models.ExponentialFamily.gamma` and `models.ExponentialFamily.beta` are followed
+        on the scale of their statistic, and have no such limit.
+
+        The ``error`` of quasi-Monte Carlo is from 16 scramblings. It is never below 5 over the
+        number of points, which is the mass that all of them could miss, so a larger ``n_points``
+        lowers it.
+
         Examples
         --------
         >>> from ordinalstats.models import Gaussian

@@ -201,6 +201,22 @@ def fit(
     from the log-likelihood. The sum is over the terms, and the variance over the cases. For a
     plain measurement that is the squared coefficient of its standardised values.
 
+    An interaction's penalty depends on how its variables are centred and coded, but no unit,
+    reference level or basis of a spline changes that of a main effect. "cv" takes the
+    :math:`\lambda` that gives the left-out cases the greatest likelihood, from 0.01 to ten times
+    the number of cases. One Newton step stands in for each refit, so there are no folds and no
+    seed.
+
+    The default quadrature grows until a finer rule would move no estimate by more than
+    :math:`10^{-4}`, on standardised predictors. If the two finest rules disagree by a tenth of a
+    standard error, the fit counts as not converged.
+
+    In a formula's expressions, whole numbers never overflow, and ``&``, ``|`` and ``~`` take flags
+    or columns of 0 and 1. A summary, such as a median or a spline's knots, is taken over the fitted
+    cases. It repeats rows by their ``counts``, and ignores sampling weights. Past two million cases
+    the counts are reduced in proportion, and the term is refused if halving them again would move
+    it by 1 part in 10,000.
+
     References
     ----------
     %(mccullagh1980, peterson1990, agresti2010)s

@@ -457,6 +457,10 @@ class ModelOnCases(RegressionModel):
         prediction from the resamples that lacked it. Any choice of terms that you made after seeing
         the classes is not repeated, and so not corrected for.
 
+        The larger optimism is allowed for because a resample shares most of its cases with the
+        sample, and so tends to show too little. A resample that lacks a class or cannot be fitted
+        is counted in a note. There is no ICI.
+
         References
         ----------
         %(efron1983, harrell1996)s

@@ -38,7 +38,7 @@ from ordinalstats.regression._result import RegressionFit
 @shared_docs
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PooledRegression(ModelOnCases):
-    """An ordinal regression, pooled over imputed data sets by `pool`.
+    r"""An ordinal regression, pooled over imputed data sets by `pool`.
 
     It prints, predicts, tests terms, gives effects and is saved like a `regression.RegressionFit`,
     and its parameters have the same names. There is no pooled likelihood, and so no profile
@@ -73,6 +73,10 @@ class PooledRegression(ModelOnCases):
     are found in each imputation, and then pooled.
 
     The ``class_counts`` are rounded means over the imputations.
+
+    If the denominator of a term's test has :math:`\nu` degrees of freedom, they are lowered to
+    :math:`1 / (1 / \nu + 1 / \nu_{\mathrm{obs}})`, with Barnard and Rubin's
+    :math:`\nu_{\mathrm{obs}}` for the observed data.
 
     References
     ----------

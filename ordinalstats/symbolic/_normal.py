@@ -77,6 +77,27 @@ def normal(means: Any, sd: Any = 1, *, assume: Assume = None) -> Formulas:
     The VUS then has a closed form for three classes. For more it is an integral that can be
     evaluated. If the parameter falls with the classes, the optimal score changes sign.
 
+    For three classes with one mean,
+
+    .. math::
+
+        \mathrm{VUS} = 1 - \frac{2}{\pi} \arctan \frac{\sigma_1}{\sigma_2} - \frac{2}{\pi} \arcsin
+        \frac{\sigma_2^2}{\sqrt{(\sigma_1^2 + \sigma_2^2)(\sigma_2^2 + \sigma_3^2)}}.
+
+    Let :math:`\alpha` and :math:`\gamma` be the true class fractions of the first and the last of
+    three classes. Unless it is negative, the height of the surface is, with one standard deviation
+    and with one mean,
+
+    .. math::
+
+        \Phi\Bigl(\frac{\mu_3 - \mu_2}{\sigma} - \Phi^{-1}(\gamma)\Bigr)
+        - \Phi\Bigl(\Phi^{-1}(\alpha) - \frac{\mu_2 - \mu_1}{\sigma}\Bigr),
+
+    .. math::
+
+        \mathrm{erf}\Bigl(\frac{\sigma_3}{\sigma_2} \mathrm{erf}^{-1}(1 - \gamma)\Bigr)
+        - \mathrm{erf}\Bigl(\frac{\sigma_1}{\sigma_2} \mathrm{erf}^{-1}(\alpha)\Bigr).
+
     Examples
     --------
     >>> from ordinalstats.symbolic import normal

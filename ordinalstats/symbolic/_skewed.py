@@ -154,6 +154,11 @@ def beta(a: Any, b: Any, *, assume: Assume = None) -> Formulas:
     numbers that sum to at most 60. Otherwise they are integrals that can be evaluated and
     differentiated. The surface is written with beta quantiles.
 
+    With every :math:`b_k` at 1, classes :math:`l < k` have the AUC :math:`a_k / (a_l + a_k)`. At
+    the true class fractions :math:`\alpha` and :math:`\gamma` of the first and the last of three
+    classes, the height is then :math:`(1 - \gamma)^{a_2/a_3} - \alpha^{a_2/a_1}`, or 0 if that is
+    negative.
+
     Examples
     --------
     >>> from ordinalstats.symbolic import beta

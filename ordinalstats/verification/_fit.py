@@ -105,6 +105,34 @@ def fit(
     These are the estimators of Alonzo and Pepe for two classes, and of To Duc, Chiogna and Adimari
     for three. Here they extend to 12 classes, and the default confidence interval is our own.
 
+    Case :math:`i` has a direct influence :math:`a_i` on the estimate, and one through each model
+    :math:`m`. For independent cases of equal weight,
+
+    .. math::
+
+        \psi_i = a_i + \sum_m g_m^\top I_m^{-1} s_{mi}, \qquad
+        \mathrm{SE}^2 = \frac{\sum_i \psi_i^2}{n (n - 1)}.
+
+    Here :math:`s_{mi}` is the case's score in the model's likelihood, :math:`I_m` is the mean
+    information, and :math:`g_m` is the gradient of the estimate by the model's coefficients. The
+    default interval enlarges each part of the influence to what leaving out the case, or its
+    cluster, would change. With :math:`\phi_i` those enlarged influences, centred, it has at most
+    :math:`2 (\sum \phi_i^2)^2 / \sum \phi_i^4` degrees of freedom.
+
+    The warnings have these causes and effects.
+
+    - A model fails its checks if a p-value is below 0.01 over the number of variables.
+    - If the class model shows separation, the two methods that impute have no standard error. The
+      doubly robust one keeps its own, by relying on the weights.
+    - If some kind of case was never verified, weighting has no standard error, and the doubly
+      robust estimate extrapolates.
+    - Weights are extreme if they multiply the variance by five, or if one case that stands for more
+      than ten holds a quarter of a class.
+    - A method without weights warns if it imputes over a tenth of the cases beyond the marker's
+      verified range.
+    - Doubly robust weights can be negative. A cell of an accuracy table that falls below 0 is taken
+      as 0.
+
     References
     ----------
     %(alonzo2005, toduc2016)s

@@ -116,6 +116,11 @@ def pool(estimates: Iterable[Any]) -> Result:
     of freedom, with :math:`\nu_0` those of the design. It is taken on the scale of the
     imputations' own standard intervals, or of the log-odds where those are Wilson's.
 
+    With weights, clusters or strata, :math:`W` in the default interval is the mean of the
+    jackknife's variances. Cross-tabulations are averaged, and class counts are rounded means. A row
+    of a table that is undefined or infinite in some imputation has no pooled estimate, and a note
+    names it. The check that the calls agree cannot see which values you passed as the marker.
+
     References
     ----------
     %(rubin1987, barnard1999)s

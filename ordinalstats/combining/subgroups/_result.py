@@ -146,9 +146,21 @@ class Subgroups(Result):
         variance :math:`1 / \sum_g w_g`, on :math:`G - 1` degrees of freedom.
 
         The standard method works on log-odds, with each group's own variance. It predicts
-        :math:`\hat\mu \pm t_{G-2} (\hat\tau^2 + 1 / \sum_g w_g)^{1/2}`. The default works on the
-        measure's own scale, with variances that follow the groups' sizes alone, and its prediction
-        allows for the error of :math:`\hat\tau`. :doc:`/designs/subgroups` has the details.
+        :math:`\hat\mu \pm t_{G-2} (\hat\tau^2 + 1 / \sum_g w_g)^{1/2}`. A measure with another
+        range than 0 to 1, such as kappa, is first rescaled to that.
+
+        The default works on the measure's own scale, so a perfect group needs no correction. A
+        group's own variance depends on its estimate, which would bias the mean. So :math:`v_g` is
+        :math:`\sum_k 1 / n_{gk}`, for its effective class sizes, times the mean ratio of the
+        groups' own variances to those sums.
+
+        Near an end of the range the estimates have a long tail. Let :math:`\kappa \ge 0` be the
+        excess kurtosis of the beta distribution with their mean and variance. The default's
+        chi-square then has :math:`2 / \{2 / (G - 1) + \kappa / G\}` degrees of freedom, and is
+        rescaled to its old mean. The prediction mixes beta distributions with the mean
+        :math:`\hat\mu` and the variance :math:`\tau^2 + 1 / \sum_g w_g`, one for each of 200
+        quantiles of :math:`\tau^2`. That allows for the error of :math:`\hat\tau`, as Nagashima et
+        al. propose.
 
         References
         ----------

@@ -116,6 +116,11 @@ def cross_validated_vus(
     estimate is below the chance level, where rules tend to reverse between folds. With a single
     repeat, :math:`A` is set to that limit.
 
+    Two repeats train on sets that differ in about :math:`1 / V` of their cases, so they show only
+    that fraction of the effect of training; hence the factor :math:`V`. With ``counts``, the rows
+    are cut into at most 10,000,000 parts that share their folds, which limits the repeats on very
+    large tables.
+
     Examples
     --------
     The data are simulated, and the best possible score has a VUS of 0.437.
