@@ -159,10 +159,10 @@ def by_measure(found, n_runs):
 
 def interval_rows(setting, found):
     for kind, own in by_measure(found, setting.n_runs).groupby("kind", sort=False):
-        covered = f"{own.coverage.min():.3f}" + f" ({own.coverage.mean():.3f})" * (len(own) > 1)
+        covered = [f"{own.coverage.min():.3f}", f"{own.coverage.mean():.3f}"]
         ratios = [f"{(own.width / other).mean():.2f}" for other in (own.wald_width, own.calibrated)]
         figures = [f"{own.wald.min():.3f}", f"{own.width.mean():.3f}", *ratios]
-        yield [kind, covered, *figures, f"{own.withheld.max():.3f}"]
+        yield [kind, *covered, *figures, f"{own.withheld.max():.3f}"]
 
 
 def test_rows(setting, found):
@@ -177,16 +177,16 @@ def test_rows(setting, found):
 def publish(name, settings):
     """Run the settings. Publish a table of their intervals, and one of any tests."""
     found = [all_runs(setting) for setting in settings]
-    widths = ["Width", "Over Wald's", "Over calibrated"]
+    widths = ["Mean width", "Width ratio", "Width over calibrated"]
     for table, rows_of, header in [
-        (name, interval_rows, ["Coverage", "Wald's", *widths]),
-        (f"{name}-tests", test_rows, ["Level", "Standard's", "Power", "Standard's"]),
+        (name, interval_rows, ["Coverage", "Mean coverage", "Wald coverage", *widths]),
+        (f"{name}-tests", test_rows, ["Level", "Wald level", "Power", "Wald power"]),
     ]:
         rows = [
-            [f"{setting.study} ({setting.n_runs})" * (i == 0), *row]
+            [setting.study, setting.n_runs, *row]
             for setting, own in zip(settings, found, strict=True)
-            for i, row in enumerate(rows_of(setting, own))
+            for row in rows_of(setting, own)
         ]
         if rows:
-            _publish.table(table, ["Study (runs)", "Question", *header, "Withheld"], rows)
+            _publish.settings(table, ["Study", "Runs", "Question", *header, "Withheld"], rows)
     return found

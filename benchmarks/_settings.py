@@ -89,4 +89,8 @@ def _mean(outcomes):
 
 
 def span(values):
-    return f"{np.min(values):.3f} to {np.max(values):.3f}"
+    return [f"{np.min(values):.3f}", f"{np.max(values):.3f}"]
+
+
+def span_headings(*names):
+    return [f"{name}: {end}" for name in names for end in ("lowest", "highest")]

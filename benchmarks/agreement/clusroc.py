@@ -77,13 +77,16 @@ def rows_of(name, study):
             f"{name}, {study.covariate} = {z}",
             f"{study.volumes['value']['vus'][j]:.3f}",
             f"{between[j]:.3f}",
-            f"{found.estimate:.3f} ({found.low:.2f} to {found.high:.2f})",
-            *(", ".join(f"{cut:.4g}" for cut in pair) for pair in (theirs[j], cuts[j])),
+            f"{found.estimate:.3f}",
+            f"{found.low:.2f}",
+            f"{found.high:.2f}",
+            *(f"{cut:.4g}" for cut in (*theirs[j], *cuts[j])),
         ]
 
 
 if __name__ == "__main__" and (folder := _publish.data_folder()):
     warnings.simplefilter("ignore", OrdinalStatsWarning)
-    header = ["Study", "Its VUS", "Its VUS, no cluster shared", "Our VUS", "Its cut-points", "Ours"]
+    header = ["Study", "Its VUS", "Its VUS, no cluster shared", "Our VUS", "Low", "High"]
+    header += ["Its first cut", "Its second cut", "Our first cut", "Our second cut"]
     rows = [row for name in STUDIES for row in rows_of(name, Recorded(folder, name))]
-    _publish.table("covariate-records", header, rows)
+    _publish.settings("covariate-records", header, rows)

@@ -16,6 +16,7 @@ from ordinalstats.errors import OrdinalStatsWarning
 from ordinalstats.models import Discrete, Gaussian, Univariate
 
 RUNS = 1000
+POWERS, WIDTHS = ["Predicted power", "Simulated power"], ["Predicted width", "Simulated width"]
 LEVELS = [[0.4, 0.3, 0.15, 0.1, 0.05], [0.1, 0.2, 0.4, 0.2, 0.1], [0.05, 0.1, 0.15, 0.3, 0.4]]
 
 
@@ -64,8 +65,8 @@ def main():
         figures = [needed.achieved, np.mean((low > null) | (high < null))]
         figures += [plan.width(sizes), np.mean(high - low)]
         rows.append([name, f"{plan.value:.3f}", null, tuple(sizes), *(f"{x:.3f}" for x in figures)])
-    header = ["Setting", "Truth", "Null", "Class sizes", "Power", "Simulated", "Width", "Simulated"]
-    _publish.table("planning-accuracy", header, rows)
+    header = ["Setting", "Truth", "Null", "Class sizes", *POWERS, *WIDTHS]
+    _publish.settings("planning-accuracy", header, rows)
 
 
 def of_margins():
@@ -95,9 +96,7 @@ def of_margins():
             low, high = np.array([analyse(n).pairs[["low", "high"]].iloc[0] for _ in range(RUNS)]).T
             power = np.mean((low > -0.05) & (high < upper))
             rows.append([name, aim, n, f"{needed.achieved:.3f}", f"{power:.3f}"])
-    _publish.table(
-        "planning-margins", ["Measure", "Aim", "Cases a class", "Power", "Simulated"], rows
-    )
+    _publish.settings("planning-margins", ["Measure", "Aim", "Cases a class", *POWERS], rows)
 
 
 def of_readers():
@@ -112,8 +111,8 @@ def of_readers():
         figures = [needed.achieved, (pairs.pvalue < 0.05).mean()]
         figures += [plan.width(new.size), (pairs.high - pairs.low).mean()]
         rows.append([str(design), n_readers, new.size, *(f"{x:.3f}" for x in figures)])
-    header = ["Setting", "Readers", "Cases a class", "Power", "Simulated", "Width", "Simulated"]
-    _publish.table("planning-readers", header, rows)
+    header = ["Setting", "Readers", "Cases a class", *POWERS, *WIDTHS]
+    _publish.settings("planning-readers", header, rows)
 
 
 if __name__ == "__main__":

@@ -197,6 +197,6 @@ def row(bound, seeds=SEEDS):
 if __name__ == "__main__":
     seeds = [f"Seed {seed}" for seed in SEEDS]
     header = ["Bound", "Classes", *seeds, "Best less 1", "Points", "Time"]
-    _publish.table("constants-sharp", header, [row(bound) for bound in SHARP])
-    _publish.table("constants-others", header, [row(bound) for bound in OTHERS])
-    _publish.table("constants-floats", header, [row(bound) for bound in IN_FLOATS])
+    _publish.settings("constants-sharp", header, [row(bound) for bound in SHARP])
+    _publish.settings("constants-others", header, [row(bound) for bound in OTHERS])
+    _publish.settings("constants-floats", header, [row(bound) for bound in IN_FLOATS])

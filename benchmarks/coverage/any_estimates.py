@@ -201,7 +201,7 @@ TABLES = {
 def publish_warnings():
     settings = [(10, "VUS"), (50, "VUS"), (50, "VUS, 30 clusters"), (50, "Sensitivity")]
     header = ["Estimates", "Cases a class", "Separate studies", "The same cases"]
-    _publish.table("questions-warning", header, simulate(warned, settings))
+    _publish.settings("questions-warning", header, simulate(warned, settings))
 
 
 if __name__ == "__main__":

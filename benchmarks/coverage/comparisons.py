@@ -9,7 +9,7 @@ from scipy import stats
 import ordinalstats as ost
 from benchmarks import _publish
 from benchmarks._designs import Clustered, Independent, Weighted
-from benchmarks._settings import normal_surface, repeat, simulate, span
+from benchmarks._settings import normal_surface, repeat, simulate, span, span_headings
 
 RUNS = 1000
 THIRTY, UNEVEN, TEN = Independent((30,) * 3), Independent((5, 500, 20)), Independent((20,) * 10)
@@ -132,34 +132,34 @@ def main():
     def level(rows, column):
         return f"{rows[column][rows['is_null']].max():.3f}" if rows["is_null"].any() else "-"
 
-    _publish.table(
+    _publish.settings(
         "compare-coverage",
         [
             "Settings",
-            "Coverage",
-            "Mean",
+            *span_headings("Coverage"),
+            "Mean coverage",
             "Level",
-            "Width ÷ Wald's",
-            "Wald: coverage",
-            "Wald: level",
+            "Width ratio",
+            *span_headings("Wald coverage"),
+            "Wald level",
         ],
         [
             [
                 name,
-                span(rows["coverage"]),
+                *span(rows["coverage"]),
                 f"{rows['coverage'].mean():.3f}",
                 level(rows, "rejected"),
                 f"{(rows['width'] / rows['wald width']).median():.2f}",
-                span(rows["wald coverage"]),
+                *span(rows["wald coverage"]),
                 level(rows, "wald rejected"),
             ]
             for name, rows in groups
         ],
     )
     shown = found[found["setting"].isin(REGULAR + HARD_POWER)]
-    _publish.table(
+    _publish.settings(
         "compare-power",
-        ["Design", "True VUS", "Correlation", "Power", "Wald: power"],
+        ["Design", "True VUS", "Correlation", "Power", "Wald power"],
         [
             [
                 ", ".join(filter(None, [str(row.setting[0]), row.setting[3]])),

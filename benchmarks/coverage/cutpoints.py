@@ -140,7 +140,7 @@ def summary(name, found):
     def least(figure):
         return f"{min(means[figure].min() for means in found):.3f}"
 
-    coverage = [f"{least(kind)}, {mean(kind)}" for kind in ("thresholds", "fractions")]
+    coverage = [figure(kind) for kind in ("thresholds", "fractions") for figure in (least, mean)]
     return [name, len(found), *coverage, *map(mean, ("unbounded", "bias", "corrected"))]
 
 
@@ -157,13 +157,15 @@ def main():
             figures = [f"{np.min(means[name]):.3f}" for name in names]
             rows.append([family, *columns, setting.criterion, n_runs, *figures])
             print(*rows[-1], flush=True)
-    header = ["Scores", "Design", "VUS", "Criterion", "Runs", "Thresholds", "Fractions"]
+    coverages = ["Coverage: thresholds", "Coverage: fractions"]
+    header = ["Scores", "Design", "VUS", "Criterion", "Runs", *coverages]
     header += ["Share inside", "Fraction width", "Unbounded"]
-    _publish.table("cutpoint-settings", header, rows)
+    _publish.settings("cutpoint-settings", header, rows)
     found["all"] = [means for group in found.values() for means in group]
-    header = ["Group", "Settings", "Thresholds: least, mean", "Fractions: least, mean", "Unbounded"]
+    header = ["Group", "Settings", "Coverage: thresholds", "Mean coverage: thresholds"]
+    header += ["Coverage: fractions", "Mean coverage: fractions", "Unbounded"]
     header += ["Bias of sample fractions", "Bias when corrected"]
-    _publish.table("cutpoint-summary", header, [summary(*group) for group in found.items()])
+    _publish.settings("cutpoint-summary", header, [summary(*group) for group in found.items()])
 
 
 if __name__ == "__main__":

@@ -29,5 +29,5 @@ def row(n):
 
 
 if __name__ == "__main__":
-    header = ["Cases", "Lowest coverage", "Mean coverage", "Highest level", "Wald's mean coverage"]
-    _publish.table("discordant-coverage", header, list(map(row, (10, 20, 30, 50, 100, 200))))
+    header = ["Cases", "Coverage", "Mean coverage", "Level", "Wald's mean coverage"]
+    _publish.settings("discordant-coverage", header, list(map(row, (10, 20, 30, 50, 100, 200))))

@@ -8,7 +8,16 @@ import pandas as pd
 import ordinalstats as ost
 from benchmarks import _publish
 from benchmarks._designs import Clustered, Independent, Weighted
-from benchmarks._settings import SHAPES, covers, repeat, simulate, span, step_for_vus, surface_model
+from benchmarks._settings import (
+    SHAPES,
+    covers,
+    repeat,
+    simulate,
+    span,
+    span_headings,
+    step_for_vus,
+    surface_model,
+)
 
 RUNS = 1000
 SIZES = [(15, 15, 15), (100, 100, 100), (100, 30, 10), (5, 500, 20), (20,) * 10]
@@ -77,25 +86,26 @@ def main():
     found = found.assign(group=names, setting=[f"{d}, {s}, {t}" for d, s, t in settings])
     found["is_chance"] = [target is None for *_, target in settings]
     groups = [*found.groupby("group", sort=False), (f"All {len(found)} settings", found)]
-    _publish.table(
+    coverages = [*span_headings("Coverage"), "Mean coverage"]
+    _publish.settings(
         "hard-coverage",
-        ["Design", "Coverage", "Mean", "Withheld", "Chance rejected", '`"wald"`'],
+        ["Design", *coverages, "Withheld", "Level", *span_headings("Wald coverage")],
         [
             [
                 name,
-                span(rows["VUS"]),
+                *span(rows["VUS"]),
                 f"{rows['VUS'].mean():.3f}",
                 f"{rows['withheld'].mean():.3f}",
                 f"{1 - rows['VUS'][rows['is_chance']].min():.3f}",
-                span(rows["wald"]),
+                *span(rows["wald"]),
             ]
             for name, rows in groups
         ],
     )
-    _publish.table(
+    _publish.settings(
         "measure-coverage",
-        ["Measure", "Coverage", "Mean"],
-        [[name, span(found[name].dropna()), f"{found[name].mean():.3f}"] for name in MEASURES[1:]],
+        ["Measure", *coverages],
+        [[name, *span(found[name].dropna()), f"{found[name].mean():.3f}"] for name in MEASURES[1:]],
     )
     print(found[found[MEASURES].min(axis=1) < 0.94].drop(columns="group").round(3).to_string())
 

@@ -8,7 +8,7 @@ from scipy import stats
 import ordinalstats as ost
 from benchmarks import _publish
 from benchmarks._designs import Clustered, Independent, Weighted
-from benchmarks._settings import covers, repeat, simulate, span
+from benchmarks._settings import covers, repeat, simulate, span, span_headings
 
 SPECIFIC, BOTH = {"min_specificity": 0.8}, {"min_specificity": 0.6, "min_sensitivity": 0.6}
 ROWS = [
@@ -69,7 +69,8 @@ if __name__ == "__main__":
     settings = [(*row, *markers) for row, markers in product(ROWS, MARKERS)]
     found = np.reshape(simulate(coverage, settings), (len(ROWS), len(MARKERS), 2))
     rows = [
-        [design, ", ".join(f"`{k}={v}`" for k, v in floors.items()), *map(span, figures.T)]
-        for (design, floors), figures in zip(ROWS, found, strict=True)
+        [design, ", ".join(f"{k}={v}" for k, v in floors.items()), *span(own), *span(paired)]
+        for (design, floors), (own, paired) in zip(ROWS, found.transpose(0, 2, 1), strict=True)
     ]
-    _publish.table("partial-coverage", ["Design", "Floors", "One marker", "Difference"], rows)
+    figures = span_headings("Coverage: one marker", "Coverage: difference")
+    _publish.settings("partial-coverage", ["Design", "Floors", *figures], rows)

@@ -44,5 +44,6 @@ def coverage(n_classes, size, step, share, rng):
 
 
 if __name__ == "__main__":
-    header = ["Classes", "VUS", "Missing, about", "VUS covered", "Difference", "Coefficient"]
-    _publish.table("pooling-coverage", header, simulate(coverage, SETTINGS))
+    figures = ["Coverage: VUS", "Coverage: difference", "Coverage: coefficient"]
+    header = ["Classes", "VUS", "Missing, about", *figures]
+    _publish.settings("pooling-coverage", header, simulate(coverage, SETTINGS))

@@ -107,18 +107,20 @@ def publish_coverage():
         rows.append([*scenario.columns(), n_runs, *written(figures)])
         print(*rows[-1], flush=True)
     rows.append(["Mean", "", "", "", *written(np.nanmean(found, axis=0))])
-    header = ["Scores", "Design", "VUS", "Runs", "Region", "Bands", "Margin", "Unbounded"]
-    _publish.table("region-coverage", header, rows)
+    header = ["Scores", "Design", "VUS", "Runs", "Coverage: region", "Coverage: bands"]
+    header += ["Margin", "Unbounded"]
+    _publish.settings("region-coverage", header, rows)
 
 
 def publish_joint():
     found = np.array([joint_region(s, np.random.default_rng(i)) for i, s in enumerate(SCENARIOS)])
     kinds = np.array([type(scenario.design).__name__ for scenario in SCENARIOS])
     rows = [
-        [kind, _settings.span(found[kinds == kind]), f"{found[kinds == kind].mean():.3f}"]
+        [kind, *_settings.span(found[kinds == kind]), f"{found[kinds == kind].mean():.3f}"]
         for kind in dict.fromkeys(kinds)
     ]
-    _publish.table("joint-coverage", ["Cases", "Coverage", "Mean"], rows)
+    header = ["Cases", *_settings.span_headings("Coverage"), "Mean coverage"]
+    _publish.settings("joint-coverage", header, rows)
 
 
 def publish_methods():
@@ -126,8 +128,8 @@ def publish_methods():
         [*scenario.columns(), *written(other_methods(scenario, np.random.default_rng(seed)))]
         for seed, scenario in enumerate(SCENARIOS[:14])
     ]
-    header = ["Scores", "Design", "VUS", "Smoothed", "Finite-sample"]
-    _publish.table("region-methods", [*header, "Volume: bootstrap", "Volume: smoothed"], rows)
+    header = ["Scores", "Design", "VUS", "Coverage: smoothed", "Coverage: finite-sample"]
+    _publish.settings("region-methods", [*header, "Volume: bootstrap", "Volume: smoothed"], rows)
 
 
 def publish_speed():
@@ -140,7 +142,7 @@ def publish_speed():
         figures = [*(f"{s:.2f}" for s in seconds), f"{peak_bytes(find) / 1e6:.0f}"]
         rows.append([n_classes, size, len(bands.pairs), *figures])
     header = ["K", "Cases a class", "Pairs", "`curve_bands`, s", "`contains`, s", "Peak MB"]
-    _publish.table("bands-speed", header, rows)
+    _publish.settings("bands-speed", header, rows)
 
 
 if __name__ == "__main__":

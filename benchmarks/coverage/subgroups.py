@@ -34,4 +34,4 @@ if __name__ == "__main__":
         for (sizes, r), x in zip(DESIGNS, found, strict=True)
     ]
     header = ["Cases a class, by group", "Correlation in shared clusters", "Coverage", "Level"]
-    _publish.table("subgroup-coverage", header, rows)
+    _publish.settings("subgroup-coverage", header, rows)

@@ -116,7 +116,7 @@ if __name__ == "__main__":
     is_reference = results["method"] == "logit-t"
     results["reference"] = results["width"].where(is_reference).ffill()
     columns = ["Worst coverage", "Mean coverage", "Mean width ratio", "Total width ratio"]
-    _publish.table(
+    _publish.settings(
         "coverage",
         [f"Interval ({len(SETTINGS)} settings)", "Runs each", *columns],
         [
@@ -125,16 +125,16 @@ if __name__ == "__main__":
         ],
     )
     auto = results[results["method"] == '`"auto"`']
-    _publish.table(
+    _publish.settings(
         "coverage-auto",
-        ["Class sizes", *columns],
+        ["Class sizes", "Coverage", *columns[1:]],
         [
             [", ".join(map(str, sizes)), *summary(rows)]
             for sizes, rows in auto.groupby("sizes", sort=False)
         ],
     )
     sizes = [100, 1000, 10_000]
-    _publish.table(
+    _publish.settings(
         "coverage-wald",
         ["Cases a class", *sizes],
         [["Width ÷ Wald's", *map(large_sample_ratio, sizes)]],

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeRegressor
 import ordinalstats as ost
 from benchmarks import _publish
 from benchmarks._designs import Clustered, Independent, Weighted
-from benchmarks._settings import simulate
+from benchmarks._settings import simulate, span
 from ordinalstats import rankers
 
 RUNS = 1000
@@ -119,7 +119,7 @@ def seeds(study, n_repeats):
     return [
         f"`n_repeats={n_repeats!r}`",
         f"{np.mean([r.n_repeats for r in runs]):.0f}",
-        f"{min(estimates):.3f} to {max(estimates):.3f}",
+        *span(estimates),
         f"{np.std(estimates, ddof=1) / error:.2f}",
     ]
 
@@ -150,17 +150,17 @@ def rows(settings, found):
 
 
 if __name__ == "__main__":
-    header = ["Design", "Learner", "Shared features", "Own", "Step, shared", "Step, own", "Rejects"]
-    _publish.table("equal-learners", header, rows(EQUAL, simulate(equal_learners, EQUAL)))
+    header = ["Design", "Learner", "Shared features", "Own", "Step, shared", "Step, own", "Level"]
+    _publish.settings("equal-learners", header, rows(EQUAL, simulate(equal_learners, EQUAL)))
     header = ["Cases a class", "Step", "`compare_learners`", "`compare`", "Likelihood ratio"]
-    _publish.table("added-marker", header, rows(ADDED, simulate(added_marker, ADDED)))
+    _publish.settings("added-marker", header, rows(ADDED, simulate(added_marker, ADDED)))
     header = ["Cases a class", "Learner", "Features", "True VUS", "Apparent", "Corrected"]
     header += ["Cross-validated", "Refused"]
-    _publish.table("optimism", header, rows(FITTED, simulate(optimism, FITTED)))
+    _publish.settings("optimism", header, rows(FITTED, simulate(optimism, FITTED)))
     if folder := _publish.data_folder():
         warnings.simplefilter("ignore", ost.errors.FitWarning)  # Some folds are separated.
         study = pd.read_csv(folder / "studies/AL.csv").dropna()
-        header = ["", "Repeats", "Estimates", "Their deviation ÷ standard error"]
-        _publish.table("seeds", header, [seeds(study, n) for n in (2, "auto")])
+        header = ["Option", "Repeats", "Lowest", "Highest", "Their deviation ÷ standard error"]
+        _publish.settings("seeds", header, [seeds(study, n) for n in (2, "auto")])
         data = pd.read_csv(folder / "ranking/cardiotocography.csv").to_numpy(dtype=float)
         _publish.table("brier", ["Boosted trees", "Brier score"], list(brier_scores(data)))

@@ -74,4 +74,4 @@ if __name__ == "__main__":
     header = ["Learner", "Thresholded: accuracy", "Calibrated: accuracy", "Calibrated: log loss"]
     header += ["Cumulative: accuracy", "Cumulative: log loss"]
     rows = [[name, *(f"{x:.3f}" for x in row)] for name, row in zip(LEARNERS, found, strict=True)]
-    _publish.table("cross-fitting", header, rows)
+    _publish.settings("cross-fitting", header, rows)

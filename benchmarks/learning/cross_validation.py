@@ -111,5 +111,5 @@ if __name__ == "__main__":
         ["Mean", "", "", "", "", f"{found[:, 3].mean():.3f}", "", f"{found[:, 5].mean():.3f}", ""]
     )
     header = ["Design", "Features", "True VUS", "Mean estimate", "Width", "Coverage"]
-    header += ["Rejects chance", "Difference: coverage", "Difference: rejects 0"]
-    _publish.table("cross-validation", header, rows)
+    header += ["Rejects chance", "Coverage: difference", "Difference: rejects 0"]
+    _publish.settings("cross-validation", header, rows)

@@ -114,12 +114,13 @@ def simulated():
     columns = {}
     for name in MODELS:
         runs = pd.DataFrame(Parallel(-1)(delayed(regrets)(name, seed) for seed in range(SAMPLES)))
-        columns[name] = {
-            title: f"{run.mean():.4f} ({run.std():.4f})" for title, run in runs.items()
-        }
+        for figure, values in [("mean", runs.mean()), ("SD", runs.std())]:
+            columns[f"{name}: {figure}"] = values.map("{:.4f}".format)
         _publish.figure(f"level-sets-{name}", level_sets(name))
-    header = ["Learner", *(f"`{name}`, n = {size}" for name, size in MODELS.items())]
-    _publish.table("regrets", header, pd.DataFrame(columns).sort_index().reset_index().to_numpy())
+    header = ["Learner", *columns]
+    _publish.settings(
+        "regrets", header, pd.DataFrame(columns).sort_index().reset_index().to_numpy()
+    )
 
 
 def fold_measures(X, y, groups, train, test):
@@ -155,15 +156,15 @@ def real(folder):
         found = Parallel(-1)(delayed(fold_measures)(X, y, groups, *fold) for fold in folds)
         column = results[name] = {t: np.mean([fold[t] for fold in found], axis=0) for t in found[0]}
         for title, measured in (known[entry]["models"] if entry else {}).items():
-            column[f"*baseline: {title.replace('_', ' ')}*"] = [
+            column[f"baseline: {title.replace('_', ' ')}"] = [
                 measured[key]["mean"] for key in MEASURES
             ]
-    titles = sorted({t for column in results.values() for t in column}, key=lambda t: ("*" in t, t))
-    for i, (key, (measure, _)) in enumerate(MEASURES.items()):
+    titles = sorted({t for column in results.values() for t in column}, key=lambda t: (":" in t, t))
+    for i, key in enumerate(MEASURES):
         rows = [
             [t, *(f"{c[t][i]:#.3g}" if t in c else "" for c in results.values())] for t in titles
         ]
-        _publish.table(f"real-{key}", [measure, *results], rows)
+        _publish.settings(f"real-{key}", ["Learner", *results], rows)
 
 
 if __name__ == "__main__":

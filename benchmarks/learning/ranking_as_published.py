@@ -132,27 +132,33 @@ def collect(run, jobs):
     return {key: np.array([figures[key] for figures in runs]) for key in runs[0]}
 
 
-def publish(name, series, columns, cell):
+def publish(name, series, columns, figures):
     """Write a table with a row for each learner; a column is a measure and a data set."""
     table = pd.DataFrame(
         {
-            heading: {key[2]: cell(runs) for key, runs in series.items() if key[:2] == column}
+            heading + suffix: {
+                key[2]: cell(runs) for key, runs in series.items() if key[:2] == column
+            }
             for heading, column in columns.items()
+            for suffix, cell in figures.items()
         }
     )
-    _publish.table(name, ["Learner", *columns], table.sort_index().reset_index().to_numpy())
+    _publish.settings(name, ["Learner", *table], table.sort_index().reset_index().to_numpy())
 
 
-def with_deviation(runs):
-    return f"{runs.mean():.4f} ({runs.std(ddof=1):.4f})"
+MEAN = {"": lambda runs: f"{runs.mean():#.3g}"}
+MEAN_AND_SD = {
+    ": mean": lambda runs: f"{runs.mean():.4f}",
+    ": SD": lambda runs: f"{runs.std(ddof=1):.4f}",
+}
 
 
 def simulated():
     series, columns = {}, {}
     for name in MODELS:
         series |= collect(simulated_run, [(name, seed) for seed in range(SAMPLES)])
-        columns |= {f"`{name}`, test": ("vus", name), f"`{name}`, true": ("true_vus", name)}
-    publish("published-simulated", series, columns, with_deviation)
+        columns |= {f"{name}, test": ("vus", name), f"{name}, true": ("true_vus", name)}
+    publish("published-simulated", series, columns, MEAN_AND_SD)
     _publish.record("published-simulated", series)
 
 
@@ -161,14 +167,14 @@ def real(folder):
     halves = StratifiedShuffleSplit(HALVINGS, test_size=0.5, random_state=0).split(X, y)
     series = collect(halves_run, [(X, y, *half, seed) for seed, half in enumerate(halves)])
     columns = {"VUS": ("vus", "CTG"), "AUC, 1 v 2": ("auc_1_2", "CTG")}
-    publish("published-ctg", series, columns, with_deviation)
+    publish("published-ctg", series, columns, MEAN_AND_SD)
     for name in RATINGS:
         X, y = load(folder, name)
         folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=5, random_state=0).split(X, y)
         series |= collect(fold_run, [(name, X, y, *fold, seed) for seed, fold in enumerate(folds)])
     for measure in MEASURES:
         columns = {name: (measure, name) for name in RATINGS}
-        publish(f"published-{measure}", series, columns, lambda runs: f"{runs.mean():#.3g}")
+        publish(f"published-{measure}", series, columns, MEAN)
     _publish.record("published-real", series)
 
 

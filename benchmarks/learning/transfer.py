@@ -164,16 +164,13 @@ def real(folder):
             ax.semilogx(SUBSETS, moved, "o-", label="Transfer from the ranker")
             ax.semilogx(SUBSETS, fresh, "s--", label="Logistic regression from scratch")
             ax.set(title=f"{name}: {kind.lower()}", ylim=(0, None))
-            rows.append(
-                [
-                    f"{name}, {kind.lower()}",
-                    *(f"{a:.3f} / {b:.3f}" for a, b in zip(moved, fresh, strict=True)),
-                ]
-            )
+            for approach, errors in [("transfer", moved), ("scratch", fresh)]:
+                words = [name, kind.lower().removesuffix(" error"), approach]
+                rows.append([", ".join(words), *(f"{x:.3f}" for x in errors)])
     axes[0, 0].legend(frameon=False)
     figure.supxlabel("New cases")
     _publish.figure("transfer-real", figure)
-    _publish.table("transfer-real", ["Transfer / scratch, by new cases", *SUBSETS], rows)
+    _publish.settings("transfer-real", ["Error", *(f"{n} cases" for n in SUBSETS)], rows)
     _publish.record("transfer-real", series)
 
 

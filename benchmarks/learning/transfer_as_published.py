@@ -28,7 +28,7 @@ def real(folder):
                 series |= dict(zip(keys, by_size, strict=True))
                 means = (f"{mean:.3f}" for mean in by_size.mean(axis=1))
                 rows.append([f"{name}, {kind}, {approach}", *means])
-    _publish.table("published-transfer", ["Error", *(f"{p}%" for p in PERCENTAGES)], rows)
+    _publish.settings("published-transfer", ["Error", *(f"{p}%" for p in PERCENTAGES)], rows)
     _publish.record("published-transfer", series)
 
 

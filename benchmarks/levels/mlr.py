@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 import ordinalstats as ost
-from benchmarks._publish import table
+from benchmarks import _publish
 from ordinalstats.errors import OrdinalStatsWarning
 from ordinalstats.models import Discrete, Gaussian, UniformNoise, Univariate
 
@@ -80,13 +80,14 @@ def main():
     parser.add_argument("--runs", type=int, default=1000)
     runs = parser.parse_args().runs
     warnings.simplefilter("ignore", OrdinalStatsWarning)
-    studies = [("mlr-level", true_nulls(), runs), ("mlr-power", alternatives(), runs // 2)]
+    studies = [("Level", true_nulls(), runs), ("Power", alternatives(), runs // 2)]
     for study, (name, settings, n_runs) in enumerate(studies):
         rows = [
             [label, ", ".join(map(str, n)), f"{rejection_rate(model, n, n_runs, [study, i]):.3f}"]
             for i, (label, model, n) in enumerate(settings)
         ]
-        table(name, ["Laws", "Class sizes", f"Rejected, of {n_runs} runs"], rows)
+        header = ["Laws", "Class sizes", f"{name}: {n_runs} runs"]
+        _publish.settings(f"mlr-{name.lower()}", header, rows)
 
 
 if __name__ == "__main__":

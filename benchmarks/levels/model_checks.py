@@ -69,4 +69,4 @@ if __name__ == "__main__":
     ]:
         found = simulate(share, [(study, options) for options in settings.values()])
         rows = [[words, f"{x:.3f}"] for words, x in zip(settings, found, strict=True)]
-        _publish.table(name, ["Model", "Share with a note"], rows)
+        _publish.settings(name, ["Model", "Share with a note"], rows)

@@ -175,25 +175,26 @@ def power(n, rng):
 
 def publish(name, header, settings, found):
     rows = [[s, s.runs, *(f"{x:.3f}" for x in row)] for s, row in zip(settings, found, strict=True)]
-    _publish.table(name, ["Setting", "Runs", *header], rows)
+    _publish.settings(name, ["Setting", "Runs", *header], rows)
 
 
 def coverage():
     settings = [replace(s, runs=5000) if s in BORDERLINE else s for s in UNWEIGHTED]
     settings += MANY_FEATURES + WEIGHTED
     found = simulate(intervals, [(setting,) for setting in settings])
-    header = ["Plain Wald", "Coefficients", "Thresholds", "Mean", "Level", "Width", "Withheld"]
+    header = ["Wald coverage", "Coverage: coefficients", "Coverage: thresholds", "Mean coverage"]
+    header += ["Level", "Width ratio", "Withheld"]
     publish("ordinal-coverage", header, settings, found)
     print(f"Mean coverage {np.mean(found, axis=0)[3]:.3f}")
 
 
 def levels():
     found = simulate(likelihood_ratios, [(setting,) for setting in UNWEIGHTED])
-    publish("ordinal-levels", ["Chi-squared alone", "Default", "Withheld"], UNWEIGHTED, found)
+    publish("ordinal-levels", ["Chi-squared alone", "Level", "Withheld"], UNWEIGHTED, found)
     sizes = [100, 500]
     found = simulate(power, [(n,) for n in sizes])
     rows = [[n, *(f"{x:.3f}" for x in row)] for n, row in zip(sizes, found, strict=True)]
-    _publish.table("ordinal-power", ["Cases", "Chi-squared alone", "Default"], rows)
+    _publish.settings("ordinal-power", ["Cases", "Chi-squared alone", "Power"], rows)
 
 
 def draw(rng, n):
@@ -243,9 +244,9 @@ def brant_level():
             test = OrdinalLogistic().proportional_odds_test(X, y, **options)
             gaps.append(abs(test.statistics[0] / found.max() - 1))
     pvalues = chdtrc((len(CUTS) - 1) * len(COEF), statistics)
-    header = ["Runs", "Brant, all", "Runs checked", "Largest relative gap in the statistic"]
+    header = ["Runs", "Standard level", "Runs checked", "Largest relative gap in the statistic"]
     row = [len(pvalues), f"{np.mean(pvalues < 0.05):.3f}", len(gaps), f"{max(gaps):.0e}"]
-    _publish.table("ordinal-brant", header, [row])
+    _publish.settings("ordinal-brant", header, [row])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from scipy.stats import norm
 import ordinalstats as ost
 from benchmarks import _publish
 
+FALLS = [0.25, 0.5, 1, 2]
 LEVELS = (1e-2, 1e-3, 1e-4)
 IN_A_SCREEN = 100_000
 EITHER = {"direction": "either"}
@@ -146,36 +147,41 @@ def discovery_row(sizes, correlation, n_real, options, zeros=False, n_screens=20
     test = "permutation" if "n_permutations" in options else "default"
     classes = written(sizes) + ("; 80% zeros" if zeros else "")
     setting = [classes, options.get("direction", "increasing"), test, correlation, n_real]
-    rate = f"{np.mean(shares):.3f} ± {np.std(shares) / n_screens**0.5:.3f}"
-    return [*setting, rate, f"{np.mean(found) / n_real:.2f}" if n_real else "-"]
+    rate = [f"{np.mean(shares):.3f}", f"{np.std(shares) / n_screens**0.5:.3f}"]
+    return [*setting, *rate, f"{np.mean(found) / n_real:.2f}" if n_real else "-"]
 
 
 def levels(name, nulls):
-    header = ["Class sizes", "Scores", "Direction", "Markers", "10⁻²", "10⁻³", "10⁻⁴"]
-    _publish.table(name, [*header, "10⁻⁴, above chance"], [level_row(*null) for null in nulls])
+    header = ["Class sizes", "Scores", "Direction", "Markers"]
+    header += [f"Ratio: {level}" for level in ("0.01", "0.001", "0.0001", "0.0001, above chance")]
+    _publish.settings(name, header, [level_row(*null) for null in nulls])
 
 
 def coverage():
-    header = ["Class sizes", "No shift", "0.15", "0.5", "-1", "3", "Second class alone, 1"]
+    shifts = ["0", "0.15", "0.5", "-1", "3", "1 in the second class alone"]
+    header = ["Class sizes", *(f"Coverage: shift {shift}" for shift in shifts)]
     sizes = [(20, 20), (20, 80), (20, 20, 20), (20, 20, 80), (100,) * 3, (20,) * 4, (20,) * 6]
-    _publish.table("screen-coverage", header, [coverage_row(each) for each in sizes])
+    _publish.settings("screen-coverage", header, [coverage_row(each) for each in sizes])
 
 
 def reversed_row(sizes, n_markers=20_000):
     rng, y, cells = np.random.default_rng(0), labels(sizes), []
-    for fall in (0.25, 0.5, 1, 2):
+    for fall in FALLS:
         means = -fall * np.arange(len(sizes))
         true = true_vus(means)
         frame = ost.screen(y, normal(rng, y, n_markers) + means[y, None]).to_frame()
         covered = ((frame.low <= true) & (true <= frame.high)).mean()
-        cells.append(f"{covered:.3f}, {(frame.pvalue < 0.05).mean():.2f}")
+        cells += [f"{covered:.3f}", f"{(frame.pvalue < 0.05).mean():.2f}"]
     return [written(sizes), *cells]
 
 
 def reversed_markers():
     sizes = [(20, 20), (20,) * 3, (100,) * 3, (20,) * 4, (20,) * 5, (100,) * 5, (20,) * 6]
-    header = ["Class sizes", "0.25", "0.5", "1", "2"]
-    _publish.table("reversed-coverage", header, [reversed_row(each) for each in sizes])
+    header = [
+        "Class sizes",
+        *(f"{x}: fall {fall}" for fall in FALLS for x in ("Coverage", "Power")),
+    ]
+    _publish.settings("reversed-coverage", header, [reversed_row(each) for each in sizes])
 
 
 def discoveries():
@@ -198,8 +204,8 @@ def discoveries():
         ((20, 20, 80), 0, 100, {}, True),
     ]
     header = ["Class sizes", "Direction", "p-values", "Correlation", "Real markers"]
-    header += ["False discovery rate", "Share of real ones found"]
-    _publish.table("screen-fdr", header, [discovery_row(*setting) for setting in settings])
+    header += ["False discovery rate", "Its standard error", "Share of real ones found"]
+    _publish.settings("screen-fdr", header, [discovery_row(*setting) for setting in settings])
 
 
 PARTS = {

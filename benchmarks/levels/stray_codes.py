@@ -63,5 +63,5 @@ def row(name, draw):
 
 
 if __name__ == "__main__":
-    header = ["Marker", *(f"{n:,} rows" for n in SIZES)]
-    _publish.table("stray-codes", header, [row(*column) for column in COLUMNS.items()])
+    header = ["Marker", *(f"Refused: {n} rows" for n in SIZES)]
+    _publish.settings("stray-codes", header, [row(*column) for column in COLUMNS.items()])

@@ -6,7 +6,15 @@ import numpy as np
 
 import ordinalstats as ost
 from benchmarks import _publish
-from benchmarks._settings import SHAPES, covers, model_with_vus, samples, simulate, span
+from benchmarks._settings import (
+    SHAPES,
+    covers,
+    model_with_vus,
+    samples,
+    simulate,
+    span,
+    span_headings,
+)
 
 
 def unbiased_logit(shape, sizes, target, rng):
@@ -67,17 +75,21 @@ def bootstrap_comparison_level(correlation, step, rng):
     return np.mean(rejected)
 
 
+def spans(rates):
+    return [end for column in np.transpose(rates) for end in span(column)]
+
+
 def publish_other_methods():
     settings = list(product(SHAPES, [(15, 15, 15), (100, 30, 10), (100, 100, 100)], [0.5, 0.9]))
     levels = simulate(bootstrap_comparison_level, [(0, 0.5), (0.9, 1)])
     rows = [
         [
             'Coverage of `"logit"` with the unbiased variance',
-            span(simulate(unbiased_logit, settings)),
+            *span(simulate(unbiased_logit, settings)),
         ],
-        ['Level of `compare(method="bootstrap")`', span(levels)],
+        ['Level of `compare(method="bootstrap")`', *span(levels)],
     ]
-    _publish.table("other-methods", ["Figure", "Range"], rows)
+    _publish.settings("other-methods", ["Figure", "Lowest", "Highest"], rows)
 
 
 def publish_designs():
@@ -90,8 +102,9 @@ def publish_designs():
     found = np.reshape(
         simulate(complex_design, list(product(designs, [0.7, 2.5]))), (len(designs), 2, -1)
     )
-    rows = [[design, *map(span, rates.T)] for design, rates in zip(designs, found, strict=True)]
-    _publish.table("design-coverage", ["Design", "wald", "percentile", "studentized"], rows)
+    rows = [[design, *spans(rates)] for design, rates in zip(designs, found, strict=True)]
+    header = ["Design", *span_headings("wald", "percentile", "studentized")]
+    _publish.settings("design-coverage", header, rows)
 
 
 def publish_chance_levels():
@@ -100,10 +113,8 @@ def publish_chance_levels():
     many = product(("normal", "five levels"), [(20,) * 10, (20,) * 20, (50,) * 20])
     groups["both, 10 or 20 classes"] = list(many)
     groups["unequal spreads"] = [("unequal spreads", n) for n in [(10, 10), (100, 10), (10, 100)]]
-    rows = [
-        [name, *map(span, np.transpose(simulate(chance_level, s)))] for name, s in groups.items()
-    ]
-    _publish.table("chance-level", ["Scores", "Rejected at 0.05", "At 0.01"], rows)
+    rows = [[name, *spans(simulate(chance_level, s))] for name, s in groups.items()]
+    _publish.settings("chance-level", ["Scores", *span_headings("Level", "Rejected at 0.01")], rows)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ def row(n_cases, n_trees, rng):
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ost.errors.DegenerateDataWarning)
     rng = np.random.default_rng(0)
-    header = ["Cases", "Trees", "Samples with a wrong 0 or 1", "Intercept", "Curve at 0"]
+    header = ["Cases", "Trees", "Samples with a wrong 0 or 1"]
+    header += ["Coverage: intercept", "Coverage: curve at 0"]
     rows = [row(*setting, rng) for setting in [(80, 5), (400, 5), (400, 50)]]
-    _publish.table("certain-risk-coverage", header, rows)
+    _publish.settings("certain-risk-coverage", header, rows)

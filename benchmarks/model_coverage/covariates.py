@@ -131,7 +131,7 @@ def cutpoint_coverage(study, rng):
 def publish(name, header, job, studies):
     found = simulate(job, [(study,) for study in studies])
     rows = [[s, *(f"{x:.3f}" for x in row)] for s, row in zip(studies, found, strict=True)]
-    _publish.table(name, ["Study", *header], rows)
+    _publish.settings(name, ["Study", *header], rows)
 
 
 if __name__ == "__main__":
@@ -140,9 +140,8 @@ if __name__ == "__main__":
         rows = [
             [s, *(f"{x:.3f}" for x in f.min(axis=0))] for s, f in zip(STUDIES, found, strict=True)
         ]
-        _publish.table(
-            "covariate-coverage", ["Study", "At the middle", "Near the end", "Adjusted"], rows
-        )
+        header = [f"Coverage: {x}" for x in ("at the middle", "near the end", "adjusted")]
+        _publish.settings("covariate-coverage", ["Study", *header], rows)
     some = [STUDIES[i] for i in (0, 2, 4, 5, 8, 11)]
     publish("covariate-change", ["Level", "Power"], change, some)
     some = [STUDIES[i] for i in (0, 5, 8)]

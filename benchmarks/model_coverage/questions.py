@@ -263,7 +263,7 @@ BIAS = Setting("complete cases", against_complete_cases, 200)
 def publish_bias():
     found = ask.by_measure(ask.all_runs(BIAS), BIAS.n_runs)
     rows = [[*x.Index, f"{x.bias:+.3f}", f"{x.coverage:.3f}"] for x in found.itertuples()]
-    _publish.table("questions-bias", ["Fit", "Measure", "Bias", "Coverage"], rows)
+    _publish.settings("questions-bias", ["Fit", "Measure", "Bias", "Coverage"], rows)
 
 
 if __name__ == "__main__":

@@ -133,15 +133,15 @@ def unequal_odds_coverage(n_rows, part, rng):
 
 def publish(name, header, job, settings):
     rows = zip(settings, simulate(job, settings), strict=True)
-    _publish.table(name, header, [[*setting, *figures] for setting, figures in rows])
+    _publish.settings(name, header, [[*setting, *figures] for setting, figures in rows])
 
 
 if __name__ == "__main__":
-    header = ["Setting", "Runs", '`"wald"`', "Coefficients", "Thresholds", "Probabilities"]
-    header += ["Odds test", "Withheld"]
+    header = ["Setting", "Runs", "Wald coverage", "Coverage: coefficients", "Coverage: thresholds"]
+    header += ["Coverage: probabilities", "Level: odds test", "Withheld"]
     publish("regression-coverage", header, coverage, [(each,) for each in SETTINGS])
-    header = ["Rows", "Effects", "Runs", "Parameters", "Probabilities"]
+    header = ["Rows", "Effects", "Runs", "Coverage: parameters", "Coverage: probabilities"]
     settings = [(n, part) for part in ("nominal", "scale") for n in (100, 400)]
     publish("regression-unequal-odds", header, unequal_odds_coverage, settings)
-    header = ["Setting", "Runs", "Coefficients", "Standard deviation"]
+    header = ["Setting", "Runs", "Coverage: coefficients", "Coverage: standard deviation"]
     publish("regression-profile", header, profile_coverage, [(SETTINGS[0],)])

@@ -63,8 +63,8 @@ def coverage(rng):
         rows.append(
             [Independent(sizes), scores, f"{surface.vus:.3g}", *[*shares(outcomes), "-"][:3]]
         )
-    header = ["Classes", "Scores", "True VUS", "auto", "wald", "Partial VUS, auto"]
-    _publish.table("trinormal-coverage", header, rows)
+    header = ["Classes", "Scores", "True VUS", "Coverage", "Wald coverage", "Coverage: partial VUS"]
+    _publish.settings("trinormal-coverage", header, rows)
 
 
 def cutpoints(rng):
@@ -81,8 +81,9 @@ def cutpoints(rng):
                 abs(errors) <= Z * np.append(found.standard_errors, found.value_standard_error)
             )
         rows.append([size, "yes" if box_cox else "no", *shares(outcomes)])
-    header = ["A class", "Power estimated", "First cut", "Second cut", "Youden's index"]
-    _publish.table("trinormal-cutpoints", header, rows)
+    header = ["Cases a class", "Box-Cox"]
+    header += [f"Coverage: {x}" for x in ("first cut", "second cut", "Youden's index")]
+    _publish.settings("trinormal-cutpoints", header, rows)
 
 
 def levels(rng):
@@ -111,9 +112,13 @@ def levels(rng):
         rows.append(
             [Independent(sizes), gap, correlation, "yes" if box_cox else "no", *shares(outcomes)]
         )
-    header = ["Classes", "Gap", "Correlation", "Power estimated", "`compare`"]
-    header += [f"`{test}`, {m}" for test in ("compare_surfaces", "surface_test") for m in METHODS]
-    _publish.table("trinormal-levels", header, rows)
+    header = ["Classes", "Gap", "Correlation", "Box-Cox", "Level: compare"]
+    header += [
+        f"{x}: {test}"
+        for test in ("compare_surfaces", "surface_test")
+        for x in ("Level", "Wald level")
+    ]
+    _publish.settings("trinormal-levels", header, rows)
 
 
 def differences(rng):
@@ -141,8 +146,10 @@ def differences(rng):
                 + [pair.pvalue < 0.05 for pair in pairs]
             )
         rows.append([design, ", ".join(f"{v:.3f}" for v in truths), correlation, *shares(outcomes)])
-    header = [f"{what}, {method}" for what in ("Coverage", "Power") for method in METHODS]
-    _publish.table("trinormal-differences", ["Classes", "True VUS", "Correlation", *header], rows)
+    header = ["Coverage", "Wald coverage", "Power", "Wald power"]
+    _publish.settings(
+        "trinormal-differences", ["Classes", "True VUS", "Correlation", *header], rows
+    )
 
 
 def omnibus_levels(rng):
@@ -164,8 +171,8 @@ def omnibus_levels(rng):
                 [trinormal.compare(y, markers, method=m).pvalue < 0.05 for m in METHODS]
             )
         rows.append([n_markers, sizes, gap, correlation, *shares(outcomes)])
-    header = ["Markers", "Class sizes", "Gap", "Correlation", *METHODS]
-    _publish.table("trinormal-omnibus", header, rows)
+    header = ["Markers", "Class sizes", "Gap", "Correlation", "Level", "Wald level"]
+    _publish.settings("trinormal-omnibus", header, rows)
 
 
 if __name__ == "__main__":

@@ -132,7 +132,7 @@ def least_by_design(job):
 
 def publish(name, header, figures):
     rows = [[d, *(f"{x:.3f}" for x in row)] for d, row in zip(DESIGNS, figures, strict=True)]
-    _publish.table(name, ["Design", *header], rows)
+    _publish.settings(name, ["Design", *(f"Coverage: {name}" for name in header)], rows)
 
 
 if __name__ == "__main__":

@@ -167,25 +167,30 @@ def publish(name, header, job, studies):
     found = np.reshape(found, (len(studies), len(STEPS), -1))
     worst = np.where(np.array(header) == "Withheld", found.max(axis=1), found.min(axis=1))
     rows = [[s, *(f"{x:.3f}" for x in row)] for s, row in zip(studies, worst, strict=True)]
-    _publish.table(name, ["Study", *header], rows)
+    _publish.settings(name, ["Study", *header], rows)
 
 
 if __name__ == "__main__":
-    names = ["Full imputation", "Mean score", "Weighting", "Doubly robust"]
+    names = ["full imputation", "mean score", "weighting", "doubly robust"]
     if "--others" not in sys.argv:
-        publish("verification-coverage", [*names, "Withheld"], coverage, STUDIES)
+        header = [f"Coverage: {name}" for name in names]
+        publish("verification-coverage", [*header, "Withheld"], coverage, STUDIES)
     wrong = [(), ("class",), ("verification",), ("class", "verification")]
     rows = [
         [" and ".join(models) or "neither", *(f"{x:+.3f}" for x in found[:-1]), f"{found[-1]:.3f}"]
         for models, found in zip(wrong, simulate(bias, [(each,) for each in wrong]), strict=True)
     ]
-    header = ["Wrong model", "Verified alone", *names, "Its coverage"]
-    _publish.table("verification-bias", header, rows)
+    header = ["Wrong model", *(f"Bias: {name}" for name in ["verified alone", *names])]
+    header += ["Coverage: doubly robust"]
+    _publish.settings("verification-bias", header, rows)
     some = [STUDIES[i] for i in (0, 2, 4, 6)]
     header = [
-        f"{what}, {m}" for m in ("mean score", "doubly robust") for what in ("Table", "Difference")
+        f"Coverage: {what}, {m}"
+        for m in ("mean score", "doubly robust")
+        for what in ("table", "difference")
     ]
     publish("verification-other-coverage", header, other_coverage, some)
     found = simulate(cutpoint_coverage, [(study,) for study in some])
     rows = [[s, *(f"{x:.3f}" for x in row)] for s, row in zip(some, found, strict=True)]
-    _publish.table("verification-cutpoints", ["Study", "Thresholds", "True class fractions"], rows)
+    header = ["Study", "Coverage: thresholds", "Coverage: fractions"]
+    _publish.settings("verification-cutpoints", header, rows)

@@ -48,9 +48,12 @@ if __name__ == "__main__":
         ),
         rounds=3,
     )
-    rows = [[name, f"{t:.2f} s", f"{t / ours:.1f}"] for name, t in zip(peers, theirs, strict=True)]
-    _publish.table(
+    rows = [
+        [name, f"{t:.2f} s", f"{ours:.2f} s", f"{t / ours:.1f}"]
+        for name, t in zip(peers, theirs, strict=True)
+    ]
+    _publish.settings(
         "bootstrap-speed",
-        ["`scipy.stats.bootstrap` with", "Time", f"÷ ordinalstats ({ours:.2f} s)"],
+        ["`scipy.stats.bootstrap` with", "Time", "ordinalstats", "÷ ordinalstats"],
         rows,
     )

@@ -26,6 +26,6 @@ if __name__ == "__main__":
         row("no ties, weighted", y, x, weights),
         row("rounded to 3 decimals, weighted", y, x.round(3), weights),
     ]
-    _publish.table(
+    _publish.settings(
         "calibration-speed", ["Scores", "`calibrate`", "`IsotonicRegression` ÷ it"], rows
     )

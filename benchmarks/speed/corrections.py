@@ -45,7 +45,7 @@ if __name__ == "__main__":
         subprocess.run([sys.executable, "-c", script], check=True)
         peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e3
         row = ["EnergyEthiopia.csv, both methods, with all intervals", f"{peak:.0f} MB"]
-        _publish.table("covariate-memory", ["Analysis", "Peak of the whole process"], [row])
+        _publish.settings("covariate-memory", ["Analysis", "Peak of the whole process"], [row])
     header = [
         "Rows",
         "`MNLogit`",

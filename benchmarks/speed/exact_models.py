@@ -65,9 +65,9 @@ if __name__ == "__main__":
         ]
         for (name, job), time in zip(jobs.items(), times, strict=True)
     ]
-    _publish.table("model-speed", ["Method", "Time", "Ratio", "Relative error"], rows)
+    _publish.settings("model-speed", ["Method", "Time", "Ratio", "Relative error"], rows)
 
     sizes = [3, 5, 10, 20]
     times = best_times(*(lambda k=k: ours(k) for k in sizes), rounds=30)
     ratios = [f"{time / times[0]:.1f}" for time in times]
-    _publish.table("model-growth", ["Classes", *sizes], [["Time ÷ time for 3", *ratios]])
+    _publish.settings("model-growth", ["Classes", *sizes], [["Time ÷ time for 3", *ratios]])

@@ -94,7 +94,9 @@ if __name__ == "__main__":
                 "pandas, CPU",
                 "Ratio",
             ]
-            _publish.table("file-speed", header, file_rows(Path(scratch, "study.csv")))
+            _publish.settings("file-speed", header, file_rows(Path(scratch, "study.csv")))
         if folder := _publish.data_folder():
             rows = list(report_rows(folder / "AL.csv", Path(scratch)))
-            _publish.table("report-speed", ["File", "Command", "CPU", "`vus`, CPU", "Ratio"], rows)
+            _publish.settings(
+                "report-speed", ["File", "Command", "CPU", "`vus`, CPU", "Ratio"], rows
+            )

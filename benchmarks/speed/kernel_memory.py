@@ -61,4 +61,6 @@ if __name__ == "__main__":
         measure(sys.argv[2], int(sys.argv[3]))
     else:
         header = [f"Rows of {COLUMNS} features", "Learner", "Peak memory", "Fit, CPU", "Test VUS"]
-        _publish.table("kernel-memory", header, [row(name, n) for n in SIZES for name in LEARNERS])
+        _publish.settings(
+            "kernel-memory", header, [row(name, n) for n in SIZES for name in LEARNERS]
+        )

@@ -29,7 +29,7 @@ def main():
         ours, errors = processor_time(lambda: OrdinalLogistic().fit(X, y).coef_se_)
         peer, peer_errors = processor_time(theirs)
     gap = np.abs(errors / peer_errors - 1).max()
-    _publish.table(
+    _publish.settings(
         "ordinal-speed",
         ["OrdinalLogistic", "OrderedModel, BFGS", "Ratio", "Largest relative gap in errors"],
         [[f"{ours:.2f} s", f"{peer:.1f} s", f"{peer / ours:.0f}", f"{gap:.0e}"]],

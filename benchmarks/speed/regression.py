@@ -97,6 +97,6 @@ def growth_rows():
 
 if __name__ == "__main__":
     header = ["Fit", "`regression.fit`", "R's ordinal", "Ratio", "Gap in log-likelihood"]
-    _publish.table("regression-speed", header, list(peer_rows(_publish.data_folder())))
+    _publish.settings("regression-speed", header, list(peer_rows(_publish.data_folder())))
     header = ["Model", "10⁵ rows", "10⁶ rows", "Ratio", "Peak memory"]
-    _publish.table("regression-growth", header, list(growth_rows()))
+    _publish.settings("regression-growth", header, list(growth_rows()))

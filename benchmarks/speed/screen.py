@@ -48,7 +48,7 @@ def permutations(X, gappy):
         "rounded to 1 decimal": X[:, :1000].round(1),
     }
     rows = [permutation_row(*kind) for kind in kinds.items()]
-    _publish.table("screen-permutation-speed", ["Table", "Markers", "Time"], rows)
+    _publish.settings("screen-permutation-speed", ["Table", "Markers", "Time"], rows)
 
 
 if __name__ == "__main__":
@@ -67,8 +67,10 @@ if __name__ == "__main__":
         speed_row("10 classes, no ties", X, np.arange(N_CASES) % 10),
         speed_row("10 classes, rounded to 1 decimal", X.round(1), np.arange(N_CASES) % 10),
     ]
-    _publish.table("screen-speed", ["Table", "Time", "÷ `kruskal`", "Peak memory ÷ matrix"], rows)
+    _publish.settings(
+        "screen-speed", ["Table", "Time", "÷ `kruskal`", "Peak memory ÷ matrix"], rows
+    )
     sizes = [2000, 20_000, 200_000]
-    header = ["Markers", *(f"{n:,}" for n in sizes)]
-    _publish.table("screen-growth", header, [["Time for each", *growth_row(sizes)]])
+    rows = zip(sizes, growth_row(sizes), strict=True)
+    _publish.settings("screen-growth", ["Markers", "Time for each"], rows)
     permutations(X, gappy)

@@ -39,5 +39,5 @@ def marker_rows(rng):
 if __name__ == "__main__":
     rng, sizes = np.random.default_rng(0), [(20, 2500), (20, 10_000), (20, 40_000), (80, 10_000)]
     header = ["Readers", "Cases", "Time", "For each row", "÷ `roc_auc_score`", "Peak memory"]
-    _publish.table("reader-speed", header, [reader_row(*size, rng) for size in sizes])
-    _publish.table("marker-speed", ["Job", "Time", "÷ `roc_auc_score`"], list(marker_rows(rng)))
+    _publish.settings("reader-speed", header, [reader_row(*size, rng) for size in sizes])
+    _publish.settings("marker-speed", ["Job", "Time", "÷ `roc_auc_score`"], list(marker_rows(rng)))

@@ -49,4 +49,4 @@ if __name__ == "__main__":
         measure(int(sys.argv[2]), int(sys.argv[3]), sys.argv[4])
     else:
         header = ["Rows", "Groups", "Design", "Peak memory", "CPU time"]
-        _publish.table("subgroup-memory", header, [row(*run) for run in RUNS])
+        _publish.settings("subgroup-memory", header, [row(*run) for run in RUNS])

@@ -37,11 +37,13 @@ if __name__ == "__main__":
         script = IN_R.format(path=path.as_posix())
         theirs = float(subprocess.check_output(["Rscript", "-"], input=script, text=True))
     ours = seconds(y, p, 3)
-    row = ["10⁶", f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"]
-    _publish.table("validation-speed", ["Rows", "`validate`", "`val.prob`", "Ratio"], [row])
+    row = [10**6, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}"]
+    _publish.settings("validation-speed", ["Rows", "`validate`", "`val.prob`", "Ratio"], [row])
     times = {k: seconds(*simulated(10**5, k), 2) for k in (3, 6, 12, 24)}
     rows = [
         [k, f"{t:.2f} s", f"{t / times.get(k / 2, np.nan):.1f}".replace("nan", "-")]
         for k, t in times.items()
     ]
-    _publish.table("validation-growth", ["Classes", "10⁵ rows", "Over half as many classes"], rows)
+    _publish.settings(
+        "validation-growth", ["Classes", "10⁵ rows", "Over half as many classes"], rows
+    )

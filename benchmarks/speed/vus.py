@@ -57,7 +57,7 @@ if __name__ == "__main__":
         [speed_row(*kind) for kind in kinds.items()],
     )
     small = ["`vus` and its interval", "A further interval", "A p-value"]
-    _publish.table("vus-small", small, [small_sample_row()])
-    _publish.table(
+    _publish.settings("vus-small", small, [small_sample_row()])
+    _publish.settings(
         "vus-memory", ["Scores", "K = 3", "K = 10"], [memory_row(*kind) for kind in kinds.items()]
     )

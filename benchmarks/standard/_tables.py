@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import _publish
+from benchmarks._publish import LEAST_COVERAGE, MOST_LEVEL
 from benchmarks._questions import Interval, Test, all_runs, by_measure
 
-MOST_WIDTH, MOST_POWER_LOST, COVERS, LEAST_COVERAGE, MOST_LEVEL = 1.15, 0.1, 0.94, 0.93, 0.065
+MOST_WIDTH, MOST_POWER_LOST, COVERS = 1.15, 0.1, 0.94
 
 
 def interval(kind, truth, estimate, measure=""):
@@ -25,8 +26,8 @@ def test(kind, is_null, estimate, null):
 def publish(name, settings):
     """Publish a row for each kind of estimate in each setting, with its intervals and tests.
 
-    A figure that misses its target is bold. The targets for width and power hold in the tables
-    whose names end in "ordinary", wherever the standard interval covers.
+    The last column names the figures that miss their targets. The targets for width and power hold
+    in the tables whose names end in "ordinary", wherever the standard interval covers.
     """
     rows = []
     for setting in settings:
@@ -36,23 +37,16 @@ def publish(name, settings):
         intervals = (
             dict(list(by_measure(found, setting.n_runs).groupby("kind"))) if has_intervals else {}
         )
-        for i, kind in enumerate(dict.fromkeys(x.kind for x in found)):
+        for kind in dict.fromkeys(x.kind for x in found):
             cells = _cells(
                 intervals.get(kind), tests[tests.kind == kind], name.endswith("ordinary")
             )
-            rows.append([f"{setting.study} ({setting.n_runs})" * (i == 0), kind, *cells])
-    figures = [
-        "Coverage",
-        "Standard's",
-        "Width ratio",
-        "Level",
-        "Standard's",
-        "Power",
-        "Standard's",
-    ]
-    table = np.array([["Study (runs)", "Estimate", *figures], *rows])
+            rows.append([setting.study, setting.n_runs, kind, *cells])
+    figures = ["Coverage", "Standard coverage", "Width ratio"]
+    figures += ["Level", "Standard level", "Power", "Standard power"]
+    table = np.array([["Study", "Runs", "Estimate", *figures, "Missed"], *rows])
     header, *rows = table[:, (table[1:] != "-").any(axis=0)].tolist()
-    _publish.table(f"standard-{name}", header, rows)
+    _publish.settings(f"standard-{name}", header, rows)
 
 
 def _cells(intervals, tests, is_ordinary):
@@ -66,18 +60,23 @@ def _cells(intervals, tests, is_ordinary):
         for column in ("pvalue", "standard_pvalue")
     )
     is_held = is_ordinary and not other < COVERS and not other_level > MOST_LEVEL
+    misses = {
+        "Coverage": own < LEAST_COVERAGE,
+        "Width ratio": is_held and ratio > MOST_WIDTH,
+        "Level": level > MOST_LEVEL,
+        "Power": is_held and power < other_power - MOST_POWER_LOST,
+    }
     return [
-        _written(own, own < LEAST_COVERAGE),
+        _written(own),
         _written(other),
-        _written(ratio, is_held and ratio > MOST_WIDTH, 2),
-        _written(level, level > MOST_LEVEL),
+        _written(ratio, 2),
+        _written(level),
         _written(other_level),
-        _written(power, is_held and power < other_power - MOST_POWER_LOST, 2),
-        _written(other_power, digits=2),
+        _written(power, 2),
+        _written(other_power, 2),
+        "; ".join(name for name, is_missed in misses.items() if is_missed),
     ]
 
 
-def _written(value, misses=False, digits=3):
-    if np.isnan(value):
-        return "-"
-    return f"**{value:.{digits}f}**" if misses else f"{value:.{digits}f}"
+def _written(value, digits=3):
+    return "-" if np.isnan(value) else f"{value:.{digits}f}"

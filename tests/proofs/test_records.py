@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks._headlines import read
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -14,7 +16,12 @@ def series(name):
     return {tuple(key.split(" | ")): np.array(runs) for key, runs in record.items()}
 
 
-def cells(page, name):
+def cells(name):
+    rows = [list(row.items()) for row in read(name)]
+    return {(label, column): cell for (_, label), *rest in rows for column, cell in rest}
+
+
+def cells_in_page(page, name):
     text = (ROOT / "docs/evidence" / page).read_text(encoding="utf-8")
     block = text.split(f"<!-- {name} -->")[1].split(f"<!-- /{name} -->")[0]
     header, _, *rows = (
@@ -31,33 +38,31 @@ def assert_rounds_to(value, shown):
     assert value == pytest.approx(float(shown), abs=0.502 * 10.0 ** -len(shown.split(".")[1]))
 
 
-def assert_mean_and_deviation(runs, cell):
-    mean, deviation = cell.split()
-    assert_rounds_to(runs.mean(), mean)
-    assert_rounds_to(runs.std(ddof=1), deviation.strip("()"))
+def assert_mean_or_deviation(runs, column, cell):
+    assert_rounds_to(runs.std(ddof=1) if column.endswith(": SD") else runs.mean(), cell)
 
 
 def test_simulations():
-    record, table = series("published-simulated"), cells("learning.md", "published-simulated")
-    assert len(record) == len(table)
+    record, table = series("published-simulated"), cells("published-simulated")
+    assert 2 * len(record) == len(table)
     for (learner, column), cell in table.items():
-        measure = "true_vus" if column.endswith("true") else "vus"
-        runs = record[measure, column.split("`")[1], learner]
+        measure = "true_vus" if "true" in column else "vus"
+        runs = record[measure, column.split(",")[0], learner]
         assert len(runs) == 50
-        assert_mean_and_deviation(runs, cell)
+        assert_mean_or_deviation(runs, column, cell)
 
 
 def test_cardiotocography():
-    record, table = series("published-real"), cells("learning.md", "published-ctg")
-    assert sum(data == "CTG" for _, data, _ in record) == len(table)
+    record, table = series("published-real"), cells("published-ctg")
+    assert 2 * sum(data == "CTG" for _, data, _ in record) == len(table)
     for (learner, column), cell in table.items():
-        measure = "vus" if column == "VUS" else "auc_1_2"
-        assert_mean_and_deviation(record[measure, "CTG", learner], cell)
+        measure = "vus" if column.startswith("VUS") else "auc_1_2"
+        assert_mean_or_deviation(record[measure, "CTG", learner], column, cell)
 
 
 @pytest.mark.parametrize("measure", ["vus", "c_index", "mean_pairwise_auc"])
 def test_ratings(measure):
-    record, table = series("published-real"), cells("learning.md", f"published-{measure}")
+    record, table = series("published-real"), cells(f"published-{measure}")
     assert sum(data != "CTG" for _, data, _ in record) == 3 * len(table)
     for (learner, data), cell in table.items():
         assert len(record[measure, data, learner]) == 5 * 5
@@ -65,19 +70,17 @@ def test_ratings(measure):
 
 
 def test_transfer_as_published():
-    record, table = series("published-transfer"), cells("learning.md", "published-transfer")
+    record, table = series("published-transfer"), cells("published-transfer")
     assert len(record) == len(table)
     for (row, share), cell in table.items():
         assert_rounds_to(record[(*row.split(", "), share)].mean(), cell)
 
 
 def test_transfer():
-    record, table = series("transfer-gaussians"), cells("transfer.md", "transfer-gaussians")
+    record, table = series("transfer-gaussians"), cells_in_page("transfer.md", "transfer-gaussians")
     for kind in ("0-1", "Squared"):
         assert_rounds_to(record[kind, "regret", "100"].mean(), table[kind, "n = 100"])
         assert_rounds_to(record[kind, "regret", "100000"].mean(), table[kind, "n = 10⁵"])
     record = series("transfer-real")
-    for (row, size), cell in cells("transfer.md", "transfer-real").items():
-        data, kind = row.removesuffix(" error").split(", ")
-        for approach, shown in zip(["transfer", "scratch"], cell.split(" / "), strict=True):
-            assert_rounds_to(record[data, kind, approach, size].mean(), shown)
+    for (row, size), cell in cells("transfer-real").items():
+        assert_rounds_to(record[(*row.split(", "), size.removesuffix(" cases"))].mean(), cell)
