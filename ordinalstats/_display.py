@@ -5,6 +5,12 @@ from itertools import pairwise
 from math import floor, inf, log10
 
 SIGNIFICANCE_LEVEL = 0.05
+# The letters of Hebrew, Arabic and the other scripts that are written from the right.
+RIGHT_TO_LEFT = (
+    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_PLURALS = {"class": "classes", "stratum": "strata"}
+_SINGULARS = {"are": "is", "were": "was", "have": "has", "do": "does", "miss": "misses"}
 
 
 def number(value: float | None, decimals: int = 4) -> str:
@@ -15,6 +21,18 @@ def number(value: float | None, decimals: int = 4) -> str:
     if 0 < abs(value) < 0.001:
         return f"{value:.3g}"
     return _short_of(1, value, decimals)
+
+
+def counted(count: float, noun: str, verb: str = "") -> str:
+    """Write "1 row is" or "2 rows are", given "row" and "are"."""
+    return " ".join(filter(None, [f"{count:,.0f}", *agreeing(count, noun, verb)]))
+
+
+def agreeing(count: float, noun: str, verb: str = "") -> tuple[str, str]:
+    """Put a singular noun and a plural verb, either of which may be empty, in one number."""
+    if round(count) == 1:
+        return noun, verb and _SINGULARS.get(verb, f"{verb}s")
+    return noun and _PLURALS.get(noun, f"{noun}s"), verb
 
 
 def measure_name(order: Sequence[Hashable], name: str = "VUS") -> str:

@@ -36,6 +36,10 @@ class Note:
         """Say which of several markers it concerns."""
         return replace(self, marker=str(marker))
 
+    def after(self, opening: str) -> Self:
+        """Put words before the finding."""
+        return replace(self, finding=opening + self.finding)
+
     def text(self, interface: Interface = "python", *, with_marker: bool = True) -> str:
         """Write it out for one interface."""
         quote = shlex.quote if interface == "command_line" else repr

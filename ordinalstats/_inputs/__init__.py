@@ -35,6 +35,7 @@ from ordinalstats._inputs.options import (
     check_integer,
     check_n_jobs,
     check_proportion,
+    mention,
     plain,
     preview,
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ordinalstats._inputs.column import as_column
 from ordinalstats._inputs.labels import check_order, encode_labels
-from ordinalstats._inputs.options import as_finite, preview
+from ordinalstats._inputs.options import as_finite, mention, preview
 from ordinalstats._typing import Floats, Order
 from ordinalstats.errors import ClassOrderError, InputError
 
@@ -36,5 +36,7 @@ def as_confusion_matrix(data: Any, order: Order) -> tuple[tuple[Hashable, ...], 
         raise InputError(f"confusion_matrix has negative entries: {preview(matrix[matrix < 0])}.")
     empty = [label for label, row in zip(classes, matrix, strict=True) if not row.any()]
     if empty:
-        raise ClassOrderError(f"The class(es) {preview(empty)} have no cases in confusion_matrix.")
+        raise ClassOrderError(
+            f"The {mention('class', empty, 'have')} no cases in confusion_matrix."
+        )
     return classes, matrix

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import (
     Column,
     as_column,
@@ -67,7 +68,8 @@ def as_ranked_markers(
     if nan_policy == "raise" and n_missing.any():
         gappy = [names[j] for j in np.flatnonzero(n_missing)]
         raise MissingValueError(
-            f"X has {n_missing.sum()} missing value(s), in {len(gappy)} of {len(names)} markers: "
+            f"X has {counted(n_missing.sum(), 'missing value')}, in {len(gappy)} of {len(names)} "
+            "markers: "
             f'{preview(gappy, 5)}. Pass nan_policy="omit" to drop them marker by marker.'
         )
     return RankedMarkers(cases, names, ranks)

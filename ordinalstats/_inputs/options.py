@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import agreeing, counted
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
 
@@ -21,6 +22,13 @@ def preview(values: Iterable[Any], limit: int = 12) -> str:
     """Quote the first few values for a message."""
     head = [repr(plain(value)) for value in islice(values, limit + 1)]
     return "[" + ", ".join(head[:limit] + (["..."] if len(head) > limit else [])) + "]"
+
+
+def mention(noun: str, values: Iterable[Any], verb: str = "", limit: int = 12) -> str:
+    """Write "class ['a'] has" or "classes ['a', 'b'] have", given "class" and "have"."""
+    head = list(islice(values, limit + 1))
+    noun, verb = agreeing(len(head), noun, verb)
+    return f"{noun} {preview(head, limit)} {verb}".rstrip()
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
@@ -60,7 +68,9 @@ def as_floats(name: str, values: Any) -> Floats:
             f"{name} must be real numbers in a regular array, not {values!r:.80}."
         ) from None
     if np.isnan(array).any():
-        raise InputError(f"{name} has {np.isnan(array).sum()} missing value(s) (NaN or None).")
+        raise InputError(
+            f"{name} has {counted(np.isnan(array).sum(), 'missing value')} (NaN or None)."
+        )
     return array
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import as_column, named_columns
 from ordinalstats._inputs.options import as_floats, as_rates, preview, rounding_of_sum
 from ordinalstats._inputs.sample import Cases, as_cases
@@ -66,9 +67,9 @@ def as_predictions(y_true: Any, probabilities: Any, *, order: Any, **options: An
         matrix = np.hstack([1 - matrix, matrix])
     if matrix.shape[1] != len(order):
         raise InputError(
-            f"probabilities has {matrix.shape[1]} column(s), but there are {len(order)} classes, "
-            f"{preview(order)}. It needs one column for each. If a class has no cases in this "
-            "sample, list all the classes in the order."
+            f"probabilities has {counted(matrix.shape[1], 'column')}, but there are {len(order)} "
+            f"classes, {preview(order)}. It needs one column for each. If a class has no cases in "
+            "this sample, list all the classes in the order."
             + (
                 " Or pass the higher class's column alone, as a Series or a flat array."
                 if len(order) == 2

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import Column, as_column, declares_levels
 from ordinalstats._inputs.labels import factorize, sorted_levels
 from ordinalstats._inputs.markers import Directions, marker_directions
@@ -97,7 +98,7 @@ def _require_one_value_a_case(
         if differs.any():
             found = np.unique(by_case[differs])
             raise InputError(
-                f"The rows of {len(found)} case(s) differ in their {fact}: "
+                f"The rows of {counted(len(found), 'case')} differ in their {fact}: "
                 f"{preview((names[j] for j in found), 6)}. That belongs to a case, whoever reads "
                 "it. Correct the rows or, if readers or tests number their own cases, give each "
                 "case a label of its own."
@@ -109,7 +110,7 @@ def _require_one_reading_a_case(
 ) -> None:
     if len(repeated := np.unique(read[1:][read[1:] == read[:-1]])):
         raise InputError(
-            f"{who} has several rows for {len(repeated)} case(s): "
+            f"{who} has several rows for {counted(len(repeated), 'case')}: "
             f"{preview((names[j] for j in repeated), 6)}. "
             + ("" if has_tests else "If they are under different tests, pass test. ")
             + "If they are parts of one patient, such as lesions, make each a case and pass the "

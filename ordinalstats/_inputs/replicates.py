@@ -7,6 +7,7 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._docstrings import shared_docs
 from ordinalstats._inputs.column import Column, as_column, named_columns, require_aligned
 from ordinalstats._inputs.options import as_finite
@@ -178,8 +179,8 @@ def as_replicates(given: ReplicateWeights, labels: Column, inside: Mask) -> Repl
     for r, column in enumerate(columns):
         if n_gaps := column.missing[inside].sum():
             raise InputError(
-                f"{column.name} has {n_gaps} missing value(s) on rows of positive weight. A case "
-                "that a replicate leaves out has a 0 there."
+                f"{column.name} has {counted(n_gaps, 'missing value')} on rows of positive "
+                "weight. A case that a replicate leaves out has a 0 there."
             )
         factors[:, r] = as_finite(column.name, column.select(inside).decoded())
     if given.combined:

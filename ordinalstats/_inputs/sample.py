@@ -11,7 +11,7 @@ from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.data import column_of, is_name
 from ordinalstats._inputs.labels import as_grades, encode_labels, factorize
 from ordinalstats._inputs.missing import missing_by_class_note, unverified_note
-from ordinalstats._inputs.options import check_choice, preview
+from ordinalstats._inputs.options import check_choice, mention, preview
 from ordinalstats._inputs.replicates import Replicates, ReplicateWeights, as_replicates
 from ordinalstats._inputs.scores import ScoreScale, encode_scores
 from ordinalstats._inputs.skip_codes import weightless_labels_note
@@ -85,6 +85,11 @@ class Cases:
             return (np.flatnonzero(self.codes == k) for k in range(len(self.order)))
         sizes = np.bincount(self.codes, minlength=len(self.order))
         return iter(np.split(np.argsort(self.codes, kind="stable"), np.cumsum(sizes)[:-1]))
+
+    @property
+    def size(self) -> int:
+        """Return the number of cases, verified or not."""
+        return len(self.codes) if self.counts is None else int(self.counts.sum())
 
     @property
     def class_counts(self) -> dict[Hashable, int]:
@@ -422,12 +427,12 @@ def _require_declared_classes(
         return
     if labels.missing[inside].any():
         raise ClassOrderError(
-            f"The declared class(es) {preview(absent)} have no cases whose class is known. Nothing "
-            "can be said of a class with no verified case. Check the spelling, or merge it with a "
-            "neighbour."
+            f"The declared {mention('class', absent, 'have')} no cases whose class is known. "
+            "Nothing can be said of a class with no verified case. Check the spelling, or merge "
+            "it with a neighbour."
         )
     raise ClassOrderError(
-        f"The declared class(es) {preview(absent)} have no cases"
+        f"The declared {mention('class', absent, 'have')} no cases"
         f"{'' if inside.all() else ' of positive weight'}. Check the spelling, or leave them out "
         "of the order to analyse the other classes."
     )
@@ -441,6 +446,6 @@ def _require_cases_left(cases: Cases, all_codes: Array) -> None:
     how = "give those rows a sampling weight of 0" if cases.strata else "remove those rows"
     raise Note(
         "class_emptied",
-        f"The class(es) {preview(empty)} have no cases left: each of their rows has a missing "
-        f"value. To analyse the other classes, {how}, and leave the class(es) out of the order.",
+        f"The {mention('class', empty, 'have')} no cases left: each of their rows has a missing "
+        f"value. To analyse the other classes, {how}, and shorten the order.",
     ).as_exception(ClassOrderError)

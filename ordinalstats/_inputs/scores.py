@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import Column, as_column
 from ordinalstats._inputs.options import check_choice, plain, preview
 from ordinalstats._typing import Array, Direction, Floats
@@ -50,7 +51,7 @@ class ScoreScale:
         """Translate any values on the marker's scale to keys that compare as they do."""
         column = as_column(scores, name)
         if column.missing.any():
-            raise MissingValueError(f"{name} has {column.missing.sum()} missing value(s).")
+            raise MissingValueError(f"{name} has {counted(column.missing.sum(), 'missing value')}.")
         if self.values is not None and self.categorical:
             positions = {-np.inf: -np.inf, np.inf: np.inf}
             positions.update({category: i for i, category in enumerate(self.values)})

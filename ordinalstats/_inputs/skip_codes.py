@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._inputs.column import Column
-from ordinalstats._inputs.options import preview
+from ordinalstats._inputs.options import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Mask
 from ordinalstats.errors import ClassOrderError, DegenerateDataWarning
@@ -43,12 +43,12 @@ def weightless_labels_note(labels: Column, rows: Mask, classes: Sequence[Any]) -
     advice = f"To analyse the other classes, give their order as {preview(classes)}."
     if lost := [x for x in others if classes[0] < x < classes[-1] and x % 1 == 0]:
         raise ClassOrderError(
-            f"The class(es) {preview(lost)} have no cases left: each of their rows has weight 0. "
+            f"The {mention('class', lost, 'have')} no cases left: each of their rows has weight 0. "
             + advice
         )
     finding = (
-        f"The label(s) {preview(others, 5)} occur on rows of weight 0 alone, and are not among the "
-        "classes."
+        f"The {mention('label', others, 'occur', limit=5)} on rows of weight 0 alone, and so not "
+        "among the classes."
     )
     if not on_scale(others, classes):
         return Note("labels_without_weight", finding)

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import Column
 from ordinalstats._inputs.labels import factorize
 from ordinalstats._inputs.options import preview
@@ -36,9 +37,9 @@ def require_design_outside(design: Sequence[Column], weights: RowWeights) -> Non
     for column in design:
         if n_gaps := column.missing[is_outside].sum():
             raise MissingValueError(
-                f"{column.name} is missing on {n_gaps} row(s) of weight 0. The standard error "
-                "depends on every unit that was drawn, so fill in their strata and clusters. "
-                "Remove only rows that were never part of the sample."
+                f"{column.name} is missing on {counted(n_gaps, 'row')} of weight 0. The standard "
+                "error depends on every unit that was drawn, so fill in their strata and "
+                "clusters. Remove only rows that were never part of the sample."
             )
 
 

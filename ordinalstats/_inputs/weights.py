@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs.column import Column, as_column, require_aligned
 from ordinalstats._inputs.options import as_floats, preview
 from ordinalstats._inputs.replicates import ReplicateWeights
@@ -92,14 +93,15 @@ def rescaled(values: Floats) -> Floats:
 def _non_negative(column: Column) -> Floats:
     if column.missing.any():
         raise InputError(
-            f"{column.name} has {column.missing.sum()} missing value(s); weights must be finite. "
-            "Fill in their true values. A 0 is right for rows outside the population of interest."
+            f"{column.name} has {counted(column.missing.sum(), 'missing value')}; weights must be "
+            "finite. Fill in their true values. A 0 is right for rows outside the population of "
+            "interest."
         )
     weights = as_floats(column.name, column.decoded())
     wrong = np.isinf(weights) | (weights < 0)
     if wrong.any():
         raise InputError(
-            f"{column.name} must be finite and not negative, but {wrong.sum()} value(s) are not: "
-            f"{preview(weights[wrong], 3)}."
+            f"{column.name} must be finite and not negative, but "
+            f"{counted(wrong.sum(), 'value', 'are')} not: {preview(weights[wrong], 3)}."
         )
     return weights

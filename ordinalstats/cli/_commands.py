@@ -68,16 +68,25 @@ def report(**given: Any) -> None:
     """
     outputs = Outputs(given)
     from ordinalstats.cli._study import read_prevalences, read_study
-    from ordinalstats.report._api import build
+    from ordinalstats.report._api import build, build_readers
 
     prevalences = read_prevalences(given["prevalences"])
     data = read_study(given)
     passed = ["confidence_level", "intervals", "n_resamples", "seed", "combine", "on_threshold"]
-    passed += ["details"]
+    passed += ["details", "grey_zone", "margin", "fixed_readers"]
     choices = Choices(**{name: given[name] for name in passed}, prevalences=prevalences)
     title = given["title"]
     if given["wide"] and not title:
         title = f"Ranking {', '.join(data.labels.cat.categories.map(str))}"
+    if data.readings:
+        if given["interactive"]:
+            raise InputError("A reader study cannot go with --interactive: it has no one surface.")
+        document, section = build_readers(data, choices, title=title, command=command_line())
+        written = outputs.write(document)
+        click.echo(document.to_json() if given["wants_json"] else section.printed())
+        print_notes([*section.notes, *data.left_out_notes])
+        click.echo(written, err=True)
+        return
     document, study = build(
         data,
         choices,
@@ -141,8 +150,7 @@ def screen(**given: Any) -> None:
     if given["wants_json"]:
         click.echo(document.to_json())
     else:
-        best = section.best(given["top"])
-        print_screen(section.verdict(), best, section.measure, given["confidence_level"])
+        print_screen(section.verdict(), section.listed, section.measure, given["confidence_level"])
     print_notes([*section.notes, *section.remarks(), *data.left_out_notes])
     click.echo(written, err=True)
 

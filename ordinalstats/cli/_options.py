@@ -31,6 +31,22 @@ table_options = _together(
     click.option("--weight", help="Sampling weights.", metavar="COLUMN"),
     click.option("--cluster", help="Groups of dependent rows, such as patients.", metavar="COLUMN"),
     click.option("--strata", help="The strata of a survey.", metavar="COLUMN"),
+    click.option(
+        "--replicates",
+        metavar="PATTERN",
+        help="The columns of a survey's replicate weights, such as 'rep*'; needs --weight.",
+    ),
+    click.option(
+        "--replicate-scale",
+        metavar="C",
+        help="Their multiplier in the variance, such as 14/15; or one for each, with commas.",
+    ),
+    click.option(
+        "--replicate-df", type=float, help="Their degrees of freedom, if the survey states them."
+    ),
+    click.option(
+        "--replicate-factors", is_flag=True, help="They are factors of --weight, not whole weights."
+    ),
     click.option("--confidence-level", default=0.95, show_default=True, help="Of the intervals."),
     click.option(
         "--intervals",
@@ -78,7 +94,7 @@ marker_options = _together(
         "--levels",
         multiple=True,
         metavar="COLUMN=A,B,C",
-        help="A text marker's values from lowest to highest; repeatable.",
+        help="The order of a text marker's values, or of a factor's levels; repeatable.",
     ),
     click.option(
         "--decreasing",
@@ -117,6 +133,14 @@ analysis_options = _together(
         help="Correct for cases whose label is missing as they were not verified.",
     ),
     click.option("--combine", is_flag=True, help="Also combine the markers by ordinal regression."),
+    click.option("--grey-zone", is_flag=True, help="Also choose rule-out and rule-in thresholds."),
+    click.option(
+        "--margin", type=float, metavar="D", help="Test non-inferiority at this loss of VUS."
+    ),
+    click.option("--reader", help="In a reader study: who gave the rating.", metavar="COLUMN"),
+    click.option("--case", help="In a reader study: the case that was rated.", metavar="COLUMN"),
+    click.option("--test", help="In a reader study: the test or modality.", metavar="COLUMN"),
+    click.option("--fixed-readers", is_flag=True, help="Draw conclusions on these readers alone."),
     click.option(
         "--details",
         type=click.IntRange(1),

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ordinalstats._display import counted
 from ordinalstats.cli._options import source_path
 from ordinalstats.cli._process import warnings_as_notes
 from ordinalstats.errors import InputError
@@ -41,5 +42,7 @@ class Outputs:
             return f"Wrote {self.page}"
         written, removed = write_folder(self.folder, files, page, self.source)
         if removed:
-            click.echo(f"Removed {len(removed)} unchanged file(s) of an earlier export.", err=True)
+            click.echo(
+                f"Removed {counted(len(removed), 'unchanged file')} of an earlier export.", err=True
+            )
         return f"Wrote {self.page} and {len(written)} files in {self.folder}"

@@ -22,7 +22,7 @@ def print_summaries(
 def print_screen(
     verdict: str, best: Sequence[Mapping[str, Any]], measure: str, level: float
 ) -> None:
-    """Print the count of discoveries, and the best markers."""
+    """Print the count of discoveries, and the markers that the page lists."""
     rows = [
         [
             "marker",
@@ -32,6 +32,7 @@ def print_screen(
             "p",
             "adjusted p",
             "n",
+            "finding",
         ]
     ]
     for row in best:
@@ -44,6 +45,7 @@ def print_screen(
                 row["direction"],
                 *("-" if "nan" in x else x for x in figures),
                 str(row["n"]),
+                row["finding"] or "-",
             ]
         )
     click.echo(f"{verdict}\n\n{_display.columns(rows)}")

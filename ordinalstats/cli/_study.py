@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 
 from ordinalstats._inputs import check_proportion, preview
 from ordinalstats.cli._printing import print_notes
+from ordinalstats.cli._replicates import replicate_columns, replicate_weights
 from ordinalstats.errors import InputError
 from ordinalstats.report._api import StudyData
 from ordinalstats.tables._api import (
@@ -22,6 +24,7 @@ from ordinalstats.tables._api import (
     read_groups,
     read_markers,
     read_table,
+    read_weights,
     split_column,
     wide_hint,
 )
@@ -37,10 +40,11 @@ _READING = (
     "imputation",
 )
 _DESIGN = {"counts": "counts", "weight": "sample_weight", "cluster": "cluster", "strata": "strata"}
+_READINGS = ("reader", "case", "test")
 # The values of options that a command does not have.
 _UNSET = dict.fromkeys(
     ("by", "covariate", "thresholds", "levels", "decreasing"), ()
-) | dict.fromkeys(("wide", "all_decreasing", "unverified"), False)
+) | dict.fromkeys(("wide", "all_decreasing", "unverified", *_READINGS), False)
 
 
 def read_study(given: dict[str, Any]) -> StudyData:
@@ -49,15 +53,14 @@ def read_study(given: dict[str, Any]) -> StudyData:
     check_proportion("--confidence-level", given["confidence_level"])
     order = None if given["order"] is None else _split("--order", given["order"])
     roles = {key: given[flag] for flag, key in _DESIGN.items() if given[flag]}
+    roles |= {key: given[key] for key in ("reader", "case") if given[key]}
     label, scores = given["label"], given["score"]
     if given["wide"] and (label or scores):
         raise InputError("--wide takes the place of --label and --score. Leave those out.")
     named = (order or []) if given["wide"] else [label, *scores]
     table = read_table(
         sys.stdin.buffer if str(given["file"]) == "-" else given["file"],
-        columns=[
-            name for name in [*named, *roles.values(), *given["by"], *given["covariate"]] if name
-        ],
+        columns=[name for name in [*named, *roles.values(), *_factors(given)] if name],
         **{name: given[name] for name in _READING},
     )
     if given["wide"] and order:
@@ -125,6 +128,7 @@ def _study(
     roles: dict[str, str],
     given: dict[str, Any],
 ) -> StudyData:
+    replicates = replicate_columns(table, given)
     design, is_read = read_design(table, roles)
 
     def with_gaps(values: pd.Series) -> pd.Series:
@@ -137,33 +141,55 @@ def _study(
     labels = read_classes(table, label, order)
     levels = dict(_levels(table, text) for text in given["levels"])
     names = [column_name(table, name) for name in scores]
-    taken = [label, *roles.values(), *given["by"], *given["covariate"]]
+    taken = [label, *roles.values(), *replicates, *_factors(given)]
     markers, refusals = read_markers(table, names, taken, levels)
     if refusals and (not markers or "probability" in given):  # Each probability needs the others.
         raise next(iter(refusals.values()))
     if labels.name in markers:
         raise InputError(f"Column {labels.name!r} is the label, so it cannot be a marker too.")
     decreasing = [column_name(table, name) for name in given["decreasing"]]
-    for flag, named in (("--decreasing", decreasing), ("--levels", levels)):
-        if unknown := [name for name in named if name not in {*markers, *refusals}]:
-            raise InputError(
-                f"{flag} names {preview(unknown)}, not among the markers {preview(markers)}."
-            )
+    if unknown := [name for name in decreasing if name not in {*markers, *refusals}]:
+        raise InputError(
+            f"--decreasing names {preview(unknown)}, not among the markers {preview(markers)}."
+        )
+    factors = [column_name(table, name) for name in _factors(given)]
+    if unknown := [name for name in levels if name not in {*markers, *refusals, *factors}]:
+        raise InputError(
+            f"--levels names {preview(unknown)}, not among the markers {preview(markers)}, nor a "
+            "column of groups, covariates or tests."
+        )
+
+    def read(names: list[str], reader: Callable[..., pd.Series]) -> dict[str, pd.Series]:
+        names = [column_name(table, name) for name in names]
+        return {name: with_gaps(reader(table, name, levels.get(name))) for name in names}
+
+    design_names = {key: column.name for key, column in design.items()}
+    readings = {key: design[key] for key in _READINGS if key in design}
+    if given["test"]:
+        ((design_names["test"], readings["test"]),) = read([given["test"]], read_groups).items()
+    sampling: dict[str, Any] = {key: x for key, x in design.items() if key not in readings}
+    if replicates:
+        columns = {name: with_gaps(read_weights(table, name)) for name in replicates}
+        sampling["sample_weight"] = replicate_weights(design["sample_weight"], columns, given)
     return StudyData(
         label=labels.name,
         labels=with_gaps(labels),
         markers={name: with_gaps(values) for name, values in markers.items()},
         left_out={name: str(error) for name, error in refusals.items()},
         decreasing=list(markers) if given["all_decreasing"] else decreasing,
-        design=design,
-        design_names={key: column.name for key, column in design.items()},
-        groups={column_name(table, n): with_gaps(read_groups(table, n)) for n in given["by"]},
-        covariates={
-            column_name(table, n): with_gaps(read_covariate(table, n)) for n in given["covariate"]
-        },
+        design=sampling,
+        design_names=design_names,
+        readings=readings,
+        groups=read(given["by"], read_groups),
+        covariates=read(given["covariate"], read_covariate),
         has_unverified=given["unverified"],
         interface="command_line",
     )
+
+
+def _factors(given: dict[str, Any]) -> list[str]:
+    """Return the columns whose levels --levels may order, beside the markers."""
+    return [*given["by"], *given["covariate"], *filter(None, [given["test"]])]
 
 
 def _thresholds(table: Table, data: StudyData, text: str) -> tuple[str, list[Any]]:

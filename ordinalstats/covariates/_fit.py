@@ -27,7 +27,7 @@ from ordinalstats.covariates._result import CovariateFit
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
 from ordinalstats.fitting._api import Side, Table, TwoSides, covariate_columns
-from ordinalstats.sources.corrected._api import Correction, read_study
+from ordinalstats.sources.corrected._api import CorrectedSource, Correction, read_study
 from ordinalstats.sources.covariates._api import MarkerModel, notes_on
 from ordinalstats.sources.normal._api import as_measurements, first_transform
 
@@ -165,6 +165,10 @@ def fit(
     no ``spread``. The standard errors stack these equations on those of the class and verification
     models.
 
+    The default interval has the corrections for small samples of `verification.fit`. A marker is
+    refused if it has fewer than 10 distinct values, a quarter of its cases on one value, or a tenth
+    on its lowest or highest. From 3% there, it gives a warning.
+
     References
     ----------
     %(janes2009, box1964)s
@@ -200,18 +204,20 @@ def fit(
     columns = [table.column(name) for name in sides.names]
     options: dict[str, Any] = {"order": order, "nan_policy": nan_policy, "counts": counts}
     options |= {"sample_weight": sample_weight, "cluster": cluster, "strata": strata}
-    correction = None
-    if (choices := _correction_options(unverified, spread)) is None:
+    corrected: CorrectedSource | None = None
+    if isinstance(unverified, CorrectedSource):  # A report corrects all its markers together.
+        corrected = unverified
+    elif (choices := _correction_options(unverified, spread)) is None:
         cases, keep = as_cases(as_column(y_true, "y_true"), [scores, *columns], **options)
     else:
         markers: dict[Hashable, Any] = {"score": (scores, direction)}
         options |= {"covariates": given, "context": context, "needed": columns}
         if not isinstance(box_cox, bool | np.bool_):
             options["transformed"] = partial(_transformed, box_cox, shift)
-        correction = Correction.of(
-            read_study(y_true, markers, **looked_up(data, **choices), **options)
-        )
-        cases, keep = correction.study.cases, np.zeros(len(scores), dtype=bool)
+        study = read_study(y_true, markers, **looked_up(data, **choices), **options)
+        corrected = CorrectedSource.of(Correction.of(study), "score")
+    if corrected:
+        cases, keep = corrected.sample.cases, np.zeros(len(scores), dtype=bool)
         keep[cases.positions] = True
     sample = Sample(cases, *encode_scores(scores.select(keep), direction))
     encoder, left_out = sides.learn(table, columns, keep, cases)
@@ -220,7 +226,7 @@ def fit(
         measured,
         encoder,
         list(given),
-        correction,
+        corrected.correction if corrected else None,
         transform=first_transform(measured, "y_score", box_cox, shift),
         is_power_estimated=is_estimated,
         is_normal=method == "normal",
@@ -237,6 +243,7 @@ def fit(
         intervals=intervals,
         **cases.record(*notes),
         _fitted=fitted,
+        _corrected=corrected,
         _own_notes=notes,
     )
 

@@ -101,6 +101,7 @@ class CovariateFit(Result):
     direction: Direction
     intervals: Intervals
     _fitted: MarkerModel
+    _corrected: CorrectedSource | None
     _own_notes: Sequence[Note | None]  # Those that do not come from reading the cases.
 
     @cached_property
@@ -123,8 +124,8 @@ class CovariateFit(Result):
 
         It is what `vus` gives, or with unverified cases what `verification.fit` gives.
         """
-        if correction := self._fitted.correction:
-            return answer(VerificationFit, Volume(), CorrectedSource.of(correction, "score"))
+        if self._corrected:
+            return answer(VerificationFit, Volume(), self._corrected)
         return estimate_vus(self._fitted.sample)
 
     @property
@@ -575,8 +576,8 @@ class CovariateFit(Result):
         keys = np.array([search.thresholds(source.laws) for source in sources])
         if n_odd := (np.isinf(keys).any(axis=1) | (keys[:, 1:] <= keys[:, :-1]).any(axis=1)).sum():
             finding = (
-                f"At {n_odd} of {len(keys)} row(s) the best rule assigns no case to some class, so "
-                "thresholds there are equal or infinite."
+                f"At {n_odd} of {_display.counted(len(keys), 'row')} the best rule assigns no "
+                "case to some class, so thresholds there are equal or infinite."
             )
             warn(Note("class_never_called", finding, DegenerateDataWarning))
         return keys

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from ordinalstats._inputs import Cases, preview
+from ordinalstats._inputs import Cases, mention
 from ordinalstats._notes import Note
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError, DegenerateDataWarning, InputError
@@ -266,8 +266,8 @@ class Design(VarianceModel):
             return None
         return Note(
             "no_standard_error",
-            f"There is no standard error: the class(es) {preview(lone)} have one "
-            f"{self.unit_name} only, which shows nothing of how they vary.",
+            f"There is no standard error: the {mention('class', lone, 'have')} one "
+            f"{self.unit_name} only, which shows nothing of how its cases vary.",
             DegenerateDataWarning,
         )
 

@@ -13,7 +13,8 @@ from typing import NoReturn, Self
 
 import numpy as np
 
-from ordinalstats._inputs import Replicates, preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import Replicates, mention
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Mask
 from ordinalstats.design._cases import WeightedCases
@@ -187,7 +188,7 @@ class Replicated(Design):
         return (
             f"The replicate weights show few independent units: class {order[k]!r} has about "
             f"{degrees:.1f} degrees of freedom"
-            + (f", and no weight in {n_lost} replicate(s)" if n_lost else "")
+            + (f", and no weight in {counted(n_lost, 'replicate')}" if n_lost else "")
         )
 
     def obstacle(self, order: Sequence[Hashable]) -> Note | None:
@@ -196,8 +197,8 @@ class Replicated(Design):
             return None
         return Note(
             "no_standard_error",
-            f"There is no standard error: the replicates weigh the cases of the class(es) "
-            f"{preview(lone)} alike, as when they lie in one cluster.",
+            "There is no standard error: the replicates weigh the cases of the "
+            f"{mention('class', lone)} alike, as when they lie in one cluster.",
             DegenerateDataWarning,
         )
 

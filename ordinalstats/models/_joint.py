@@ -296,7 +296,8 @@ class JointDistribution(Printable):
         undefined = ~np.isfinite(logs.max(axis=1))
         if undefined.any():
             raise InputError(
-                f"Class probabilities are undefined at {undefined.sum()} point(s), where every "
-                f"density is 0 or one is infinite: {preview(X[undefined].tolist(), 3)}."
+                "Class probabilities are undefined at "
+                f"{_display.counted(undefined.sum(), 'point')}, where every density is 0 or one "
+                f"is infinite: {preview(X[undefined].tolist(), 3)}."
             )
         return logs

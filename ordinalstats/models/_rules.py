@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import as_finite, preview
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import InputError
@@ -28,7 +29,7 @@ def as_coefficients(rule: Any, n_features: int) -> Floats:
     coefficients = as_finite("A rule that is not a function", rule).ravel()
     if len(coefficients) != n_features:
         raise InputError(
-            f"A linear rule needs {n_features} coefficient(s), one for each feature, "
+            f"A linear rule needs {counted(n_features, 'coefficient')}, one for each feature, "
             f"not {len(coefficients)}."
         )
     return coefficients

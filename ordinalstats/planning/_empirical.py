@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordinalstats._inputs import as_generator, as_samples, preview, takes_data
+from ordinalstats._inputs import as_generator, as_samples, mention, takes_data
 from ordinalstats._notes import Note
 from ordinalstats._typing import Direction, Floats, NanPolicy, Order, Seed
 from ordinalstats.errors import DegenerateDataError, InputError
@@ -216,7 +216,7 @@ def from_pilot(
     cases = samples[0].cases
     if lone := [label for label, count in cases.class_counts.items() if count < 2]:
         raise DegenerateDataError(
-            f"The class(es) {preview(lone)} have one case only, which shows nothing of how they "
+            f"The {mention('class', lone, 'have')} one case only, which shows nothing of how they "
             "vary. Plan from a model instead."
         )
     sizes = np.array(list(cases.class_counts.values()))

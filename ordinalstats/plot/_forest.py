@@ -10,7 +10,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from ordinalstats import _display
-from ordinalstats._inputs import check_choice, check_integer, check_proportion, preview
+from ordinalstats._inputs import check_choice, check_integer, check_proportion, mention, preview
 from ordinalstats._typing import Floats
 from ordinalstats.analyses._api import Screen
 from ordinalstats.combining._api import RandomEffects, Subgroups
@@ -247,7 +247,7 @@ def _check(rows: _Rows, line: object, log: bool) -> None:
         raise InputError(f'reference must be a finite number, "chance" or None, not {line!r}.')
     names = np.array(rows.names, dtype=object)
     if (backwards := rows.figures[:, 1] > rows.figures[:, 2]).any():
-        raise InputError(f"low is above high in the row(s) {preview(names[backwards])}.")
+        raise InputError(f"low is above high in the {mention('row', names[backwards])}.")
     if log and (negative := (rows.figures < 0).any(axis=1)).any():
         raise InputError(
             f"A log scale cannot show the negative values of {preview(names[negative])}. "

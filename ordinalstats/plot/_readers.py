@@ -1,14 +1,16 @@
 """Each reader's values in a reader study."""
 
 from itertools import cycle
+from typing import get_args
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ordinalstats import _display
+from ordinalstats._inputs import check_choice
 from ordinalstats.combining._api import ReaderStudy
 from ordinalstats.errors import InputError
-from ordinalstats.estimates._api import estimate_frame
+from ordinalstats.estimates._api import Intervals, estimate_frame
 from ordinalstats.plot._docstrings import shared_docs
 from ordinalstats.plot._layout import tidied
 from ordinalstats.plot._style import (
@@ -25,7 +27,7 @@ _MOST_READERS = 200
 
 @tidied
 @shared_docs
-def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
+def readers(study: ReaderStudy, *, intervals: Intervals = "auto", ax: Axes | None = None) -> Axes:
     """Draw each reader's estimate under each test, above the means over readers.
 
     The bars are confidence intervals. A reader's own holds for that reader, and that of a mean
@@ -35,6 +37,8 @@ def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
     ----------
     study : ReaderStudy
         The result of `reader_study`, with up to 200 readers.
+    intervals : {"auto", "standard"}, default "auto"
+        The method of the intervals.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on. By default a new figure is made, as tall as the rows need.
 
@@ -68,7 +72,9 @@ def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
     >>> ax = ost.plot.readers(study)
     """
     require_result(study, ReaderStudy, "reader_study()")
-    frame, n_tests, level = study.to_frame(), len(study.estimates), study.confidence_level
+    check_choice("intervals", intervals, get_args(Intervals))
+    n_tests, level = len(study.estimates), study.confidence_level
+    frame = estimate_frame([each._fit for each in study._answers.values()], None, level, intervals)
     rows = {name: j for j, name in enumerate(dict.fromkeys(name for name, _ in study.results))}
     if len(rows) > _MOST_READERS:
         raise InputError(f"This plot takes up to {_MOST_READERS} readers, not {len(rows)}.")
@@ -82,7 +88,7 @@ def readers(study: ReaderStudy, *, ax: Axes | None = None) -> Axes:
         places = [rows[name] for name, own in study.results if own == test]
         for table, at, size in [
             (frame[is_own], np.add(places, offset), 1.0),
-            (estimate_frame([mean._fit], None, level), [last + offset], 1.6),
+            (estimate_frame([mean._fit], None, level, intervals), [last + offset], 1.6),
         ]:
             axes.hlines(at, table["low"], table["high"], color=style["color"], linewidth=size**2)
             points = axes.plot(table["estimate"], at, shape, color=style["color"], ms=5 * size)

@@ -7,13 +7,14 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from ordinalstats import _display
-from ordinalstats._inputs import Sample, ScoreScale, as_sample, is_name, looked_up
+from ordinalstats._inputs import Cases, Sample, ScoreScale, as_sample, is_name, looked_up
 from ordinalstats._typing import Array, Floats, Indices, NanPolicy, Order
 from ordinalstats.plot._docstrings import shared_docs
 from ordinalstats.plot._layout import tidied
 from ordinalstats.plot._style import get_axes, literal, ordered_colors
 from ordinalstats.roc._api import cumulative_mass, rate_rounding
 
+_MOST_GRADES = 8
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -130,11 +131,39 @@ def draw_scores(axes: Axes, sample: Sample, most_points: int | None = None) -> i
                     rasterized=len(rows) > 2000,
                 )
         _draw_quartiles(axes, k, heights[whole_class], weights[whole_class])
+    _name_classes(axes, cases)
+    return n_points
+
+
+def has_few_values(sample: Sample) -> bool:
+    """Tell whether the scores are grades, whose quartiles would mostly coincide."""
+    return len(np.unique(sample.keys)) <= min(_MOST_GRADES, len(sample.keys) / 3)
+
+
+def draw_proportions(axes: Axes, sample: Sample, title: str) -> None:
+    """Draw a bar for each class, split by the proportion of its cases at each value."""
+    cases, scale = sample.cases, sample.scale
+    scores, places = np.unique(scale.sign * sample.keys, return_inverse=True)
+    weights = np.zeros((len(scores), len(cases.order)))
+    np.add.at(weights, (places, cases.codes), 1 if cases.weights is None else cases.weights)
+    shares = weights / weights.sum(axis=0)
+    layers = zip(shares, shares.cumsum(axis=0) - shares, ordered_colors(len(scores)), strict=True)
+    bars = [
+        axes.bar(range(len(own)), own, 0.7, below, color=color, edgecolor="white", linewidth=0.5)
+        for own, below, color in layers
+    ]
+    names = [literal(_display.score(x)) for x in scale.to_scores(scale.sign * scores).tolist()]
+    beside: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
+    axes.legend(bars[::-1], names[::-1], fontsize="small", handlelength=1, **beside)
+    axes.set(ylim=(0, 1), ylabel=f"Proportion at each value of {title}")
+    _name_classes(axes, cases)
+
+
+def _name_classes(axes: Axes, cases: Cases) -> None:
     sizes = zip(_display.class_names(cases.order), cases.class_counts.values(), strict=True)
     names = [f"{literal(name)}\n(n = {count})" for name, count in sizes]
     axes.set_xticks(range(len(names)), names)
     axes.set_xlim(-0.6, len(names) - 0.4)
-    return n_points
 
 
 def _finite_heights(keys: Floats) -> Floats:

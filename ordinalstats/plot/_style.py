@@ -1,5 +1,6 @@
 """Colours, labels and axes shared by the plots."""
 
+import re
 from itertools import cycle, islice
 from typing import Any
 
@@ -7,6 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 
+from ordinalstats._display import RIGHT_TO_LEFT
 from ordinalstats.errors import InputError
 
 # Okabe and Ito's palette, without its yellow, which is too faint for lines on white.
@@ -18,8 +20,9 @@ REFERENCE_LINE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle":
 
 
 def literal(text: object) -> str:
-    """Keep users' text from being read as a formula."""
-    return str(text).replace("$", r"\$")
+    """Keep users' text from being read as a formula, or from reordering the figures beside it."""
+    escaped, mark = str(text).replace("$", r"\$"), "\N{LEFT-TO-RIGHT MARK}"
+    return f"{mark}{escaped}{mark}" if re.search(RIGHT_TO_LEFT, escaped) else escaped
 
 
 def line_styles(count: int, beside: Axes | None = None) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ from ordinalstats.plot._style import (
     literal,
     require_result,
 )
-from ordinalstats.validation._api import Validation, require_same_cases
+from ordinalstats.validation._api import Validation, require_same_cases, round_risk
 
 _RUG_HEIGHT = 0.05
 _RUG_BARS = 50
@@ -108,14 +108,14 @@ def calibration(
         raise InputError(f"boundaries must be a list of classes, not {boundaries!r}.")
     curves = [validation.calibration_curve(boundary) for boundary in chosen]
     axes, lines = get_axes(ax), []
-    right = _right_end(max(measured.high_risk(boundary) for boundary in chosen))
+    right = round_risk(max(measured.high_risk(boundary) for boundary in chosen))
     if any(curve.estimate.get(1.0, 1) < 1 for curve in curves):  # A risk of 1 proved wrong.
         right = 1.0
     highest = max(
         max(curve.estimate[curve.index < 1].to_numpy().max(initial=0), curve.high.median())
         for curve in curves
     )
-    top = max(right, _right_end(highest))
+    top = max(right, round_risk(highest))
     height, edges = top * min(_RUG_HEIGHT, 0.3 / len(curves)), np.linspace(0, right, _RUG_BARS + 1)
     for row, style in enumerate(line_styles(len(curves))):
         is_end = curves[row].index.isin([0, 1])
@@ -226,8 +226,7 @@ def decision_curves(
     for other in others:
         require_same_cases(first._measured, other._measured)
     if risks is None:
-        right = _right_end(max(each._measured.high_risk(boundary) for each in named.values()))
-        risks = right * np.arange(1, 100) / 100
+        risks = max((each._measured.decision_risks(boundary) for each in named.values()), key=max)
     curves = [each.net_benefit(boundary, risks).sort_index() for each in named.values()]
     axes, styles = get_axes(ax), line_styles(len(curves))
     lines = [_draw_with_band(axes, *pair) for pair in zip(curves, styles, strict=True)]
@@ -242,12 +241,6 @@ def decision_curves(
     )
     add_legend(axes, lines, [*map(literal, named), "Treat all", "Treat nobody"], "upper right")
     return axes
-
-
-def _right_end(risk: float) -> float:
-    """Return a round number from this risk to 1, so that a rare outcome fills the plot too."""
-    ends = np.outer(10.0 ** np.arange(-8, 1), [1, 2, 5]).ravel()
-    return float(ends[ends >= min(risk, 1)][0])
 
 
 def _draw_points(axes: Axes, points: Any, style: dict[str, Any]) -> Any:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordinalstats._inputs import preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import mention
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.rankers._labels import MAX_LISTED_CASES, Labels, deal_cases
@@ -66,7 +67,7 @@ def _split_rows(
     most_parts = np.minimum(parts.counts, min(n_splits**n_repeats, 2**53)).sum()
     if most_parts > MAX_LISTED_CASES:
         raise InputError(
-            f"{n_repeats} repeat(s) of {n_splits} folds could cut these counts into "
+            f"{counted(n_repeats, 'repeat')} of {n_splits} folds could cut these counts into "
             f"{most_parts:,.0f} parts; the limit is {MAX_LISTED_CASES:,}. Use fewer repeats."
         )
     is_held = np.empty((0, len(parts.rows)), bool)
@@ -91,7 +92,7 @@ def _holdings(labels: Labels, units: Indices) -> Floats:
 def _require_two_units(order: Sequence[Hashable], n_units: Array) -> None:
     if lone := [label for label, n in zip(order, n_units, strict=True) if n < 2]:
         raise DegenerateDataError(
-            f"The class(es) {preview(lone)} lie in one case or group only, which cannot be both "
+            f"The {mention('class', lone, 'lie')} in one case or group only, which cannot be both "
             "learnt from and held out. Merge them with a neighbour, or leave them out."
         )
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn import get_config
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import (
     Column,
     Sample,
@@ -20,6 +21,7 @@ from ordinalstats._inputs import (
     as_sampling_weights,
     encode_labels,
     factorize,
+    mention,
     on_scale,
     other_numbers,
     preview,
@@ -158,7 +160,7 @@ def read_labels(
     read = labels.select(is_read)  # A row of weight 0 may hold a skip code.
     if read.missing.any():
         raise MissingValueError(
-            f"y has {read.missing.sum()} missing label(s) (NaN). Drop those rows."
+            f"y has {counted(read.missing.sum(), 'missing label')} (NaN). Drop those rows."
         )
     if read.values.dtype.kind == "f" and np.isinf(read.values).any():
         raise InputError("y contains infinity, which is no class.")
@@ -182,7 +184,7 @@ def read_labels(
     if not totals.all() and not (allows_empty and np.count_nonzero(totals) >= 2):
         empty = preview(label for label, total in zip(classes, totals, strict=True) if not total)
         raise ClassOrderError(
-            f"The class(es) {empty} have no cases, or none whose weight is above zero."
+            f"The {mention('class', empty, 'have')} no cases, or none whose weight is above zero."
         )
     return found
 
@@ -236,7 +238,7 @@ def _read_groups(X: Any, labels: Column, groups: Any, has_cases: Mask) -> Indice
     rows = replace(labels, name="X", index=X.index if hasattr(X, "iloc") else None)
     require_aligned([labels, rows, column])
     if n_gaps := column.missing[has_cases].sum():
-        raise MissingValueError(f"groups has {n_gaps} missing value(s). Drop those rows.")
+        raise MissingValueError(f"groups has {counted(n_gaps, 'missing value')}. Drop those rows.")
     codes = np.zeros(len(column), dtype=np.intp)
     codes[~column.missing] = factorize(column.select(~column.missing))[1]
     return codes

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import (
     Cases,
     Column,
@@ -550,8 +551,9 @@ def _read_columns(frame: Any) -> list[Column]:
     for column in columns:
         if column.missing.any():
             raise MissingValueError(
-                f"Column {column.name!r} of X has {column.missing.sum()} missing value(s) (NaN). "
-                "Drop those rows or impute them."
+                f"Column {column.name!r} of X has "
+                f"{counted(column.missing.sum(), 'missing value')} (NaN). Drop those rows or "
+                "impute them."
             )
     return columns
 

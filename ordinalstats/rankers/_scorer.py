@@ -13,6 +13,7 @@ from ordinalstats._inputs import (
     as_column,
     check_order,
     class_position,
+    mention,
     preview,
 )
 from ordinalstats._notes import announce
@@ -123,7 +124,7 @@ class VUSScorer:
         absent = [label for label in getattr(estimator, "classes_", ()) if label not in order]
         if absent:
             raise ClassOrderError(
-                f"The estimator knows the class(es) {preview(absent)}, which have no cases here, "
+                f"The estimator knows the {mention('class', absent)}, with no cases here, "
                 "and a VUS of fewer classes is not comparable. Use stratified or fewer folds."
             )
         return order

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from ordinalstats._inputs import check_integer, preview
+from ordinalstats._inputs import check_integer, mention
 from ordinalstats._typing import Mask
 from ordinalstats.errors import DegenerateDataError, InputError
 from ordinalstats.rankers._folds import Folds, RowParts, deal_folds
@@ -57,9 +57,9 @@ def require_every_class(cases: Labels, sides: Mask, kind: str) -> None:
     for fold, side in enumerate(sides):
         if absent := set(range(len(cases.classes))) - set(cases.codes[side].tolist()):
             raise DegenerateDataError(
-                f"The {kind} rows of fold {fold} lack the class(es) "
-                f"{preview(cases.classes[code] for code in sorted(absent))}. Use a stratified "
-                "splitter, or a number of folds."
+                f"The {kind} rows of fold {fold} lack the "
+                f"{mention('class', (cases.classes[k] for k in sorted(absent)))}. Use a "
+                "stratified splitter, or a number of folds."
             )
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from scipy.linalg import block_diag
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import preview
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.errors import InputError
@@ -128,9 +129,9 @@ class ClassLaw:
         if unlike.any():
             rows = list(compress(labels, unlike))
             raise InputError(
-                f"The model cannot predict for {len(rows)} row(s), {preview(rows, 5)}. They depend "
-                "on a column that was constant or collinear in the training rows, as a combination "
-                "of levels that no case had does."
+                f"The model cannot predict for {counted(len(rows), 'row')}, {preview(rows, 5)}. "
+                "They depend on a column that was constant or collinear in the training rows, as "
+                "a combination of levels that no case had does."
             )
 
 

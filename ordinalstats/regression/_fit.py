@@ -15,6 +15,7 @@ from ordinalstats._inputs import (
     as_column,
     check_choice,
     check_integer,
+    mention,
     preview,
 )
 from ordinalstats._notes import Note, announce
@@ -443,7 +444,7 @@ def _far_origin(found: LinkFit, names: Sequence[str]) -> Note | None:
         return None
     return Note(
         "uncentred_scale",
-        f"The scale term(s) {preview(np.array(names)[is_far])} lie far from 0, and all other "
+        f"The scale {mention('term', np.array(names)[is_far], 'lie')} far from 0, and all other "
         "parameters refer to cases at 0. Their estimates, intervals and p-values mean little.",
         FitWarning,
         python="Write center(x) in scale.",

@@ -51,7 +51,7 @@ def profile_table(
             )
             limits[f"sd: {each.name}"] = [low, high * inflation.max()]
     if failed := [name for name, pair in limits.items() if np.isnan(pair).any()]:
-        finding = f"A refit did not converge, so a limit of {preview(failed)} is NaN."
+        finding = f"A refit did not converge, so a limit of {preview(failed)} is missing."
         warn(Note("no_profile", finding, FitWarning))
     return pd.DataFrame(np.reshape(list(limits.values()), (-1, 2)), list(limits))
 

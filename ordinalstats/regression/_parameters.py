@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataWarning
@@ -106,8 +106,8 @@ class Parameters:
         if is_withheld.any() and (fit.cases.clusters is not None or fit.cases.replicates):
             covariance[is_withheld] = covariance[:, is_withheld] = np.nan
             finding = (
-                f"The parameter(s) {preview(names[is_withheld])} rest on a single cluster, which "
-                "shows nothing of how clusters vary. They have no standard error."
+                f"The {mention('parameter', names[is_withheld], 'rest')} on a single cluster, "
+                "which shows nothing of how clusters vary. So the standard error is withheld."
             )
             notes.append(Note("single_cluster", finding, DegenerateDataWarning))
         elif is_lost.any() and fit.converged:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._docstrings import shared_docs
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import mention
 from ordinalstats._typing import Floats
 from ordinalstats.combining.pooling._api import (
     POOLERS,
@@ -137,7 +137,7 @@ def pool_regressions(given: Sequence[RegressionFit]) -> PooledRegression:
     for fit in given:
         if names := set(fit.params.index) ^ set(given[0].params.index):
             raise InputError(
-                f"The parameter(s) {preview(sorted(names))} are in some fits alone, as when a "
+                f"The {mention('parameter', sorted(names), 'are')} in some fits alone, as when a "
                 "level has no cases in one imputation. Merge rare levels."
             )
     encoder = Encoder.stacked([fit._encoder for fit in given], [fit._fit.cases for fit in given])

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 from scipy import special
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Mask
@@ -89,7 +90,7 @@ class Prediction:
             return None
         return Note(
             "crossing_thresholds",
-            f"The thresholds cross in {self.is_crossed.sum()} row(s), "
+            f"The thresholds cross in {counted(self.is_crossed.sum(), 'row')}, "
             f"{preview(np.asarray(labels)[self.is_crossed], 5)}, so the model would give them a "
             "negative probability. Their predictions are NaN.",
             FitWarning,

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 
 from ordinalstats._notes import Note, note_of, notes_in, records
@@ -22,8 +21,7 @@ def attempt(
     try:
         return noting(analysis, notes)
     except tolerated as error:
-        refusal = note_of(error)
-        notes.append(replace(refusal, finding=f"{what} left out. {refusal.finding}"))
+        notes.append(note_of(error).after(f"{what} left out. "))
         return None
 
 

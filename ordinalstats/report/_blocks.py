@@ -88,6 +88,7 @@ class Rotatable:
 
     surface: Any
     region: Any
+    caption: str
 
 
 @dataclass(frozen=True)

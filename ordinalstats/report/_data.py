@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from ordinalstats._inputs import Sample, as_samples
+from ordinalstats._inputs import ReplicateWeights, Sample, as_column, as_samples, named_columns
 from ordinalstats._notes import Interface, Note, note_of
 from ordinalstats._typing import Direction, Order
 from ordinalstats.errors import InputError
+from ordinalstats.report._words import listed
 
 T = TypeVar("T")
 
@@ -17,6 +18,9 @@ _DESIGN_WORDS = {
     "sample_weight": "sampling weights",
     "cluster": "clusters",
     "strata": "strata",
+    "reader": "readers",
+    "case": "cases",
+    "test": "tests",
 }
 
 
@@ -35,6 +39,7 @@ class StudyData:
     design_names: Mapping[str, str] = field(default_factory=dict)
     groups: Mapping[str, Any] = field(default_factory=dict)
     covariates: Mapping[str, Any] = field(default_factory=dict)
+    readings: Mapping[str, Any] = field(default_factory=dict)  # A reader, case and test a row.
     has_unverified: bool = False  # Whether a missing label marks a case that was not verified.
     interface: Interface = "analyse"
     reading: Sequence[str] = ()  # What was decided in reading the file.
@@ -74,7 +79,28 @@ class StudyData:
         if not markers:
             raise next(iter(refusals.values()))
         reasons = {name: str(error) for name, error in refusals.items()}
-        return replace(self, markers=markers, left_out={**self.left_out, **reasons}), results
+        usable = replace(self, markers=markers, left_out={**self.left_out, **reasons})
+        return usable._analysed_together(analysis) if self.has_unverified else (usable, results)
+
+    def _analysed_together(
+        self, analysis: Callable[["StudyData"], list[T]]
+    ) -> tuple["StudyData", list[T]]:
+        """Leave out the marker with most gaps, until the others can share one correction."""
+        try:
+            return self, analysis(self)
+        except InputError as error:
+            reason = f"It cannot share the other markers' correction for unverified cases. {error}"
+        gaps = {name: as_column(x, name).missing.sum() for name, x in self.markers.items()}
+        worst = max(reversed(gaps), key=gaps.__getitem__)
+        markers = {name: values for name, values in self.markers.items() if name != worst}
+        rest = replace(self, markers=markers, left_out={**self.left_out, worst: reason})
+        return rest._analysed_together(analysis)
+
+    @property
+    def replicates(self) -> ReplicateWeights | None:
+        """Return the replicate weights, if the design has them."""
+        weights = self.design.get("sample_weight")
+        return weights if isinstance(weights, ReplicateWeights) else None
 
     @property
     def left_out_notes(self) -> list[str]:
@@ -89,7 +115,11 @@ class StudyData:
     def design_sentences(self, verb: str) -> list[str]:
         """Say which column plays which part in the sampling design."""
         parts = self.design_names.items()
-        return [f"The column {name} {verb} the {_DESIGN_WORDS[key]}." for key, name in parts]
+        said = [f"The column {name} {verb} the {_DESIGN_WORDS[key]}." for key, name in parts]
+        if self.replicates:
+            names = list(named_columns(self.replicates.replicates, "replicates"))
+            said.append(f"The columns {listed(names, most=3)} {verb.rstrip('s')} the replicates.")
+        return said
 
     def covariates_beside(self, names: Collection[str]) -> dict[str, Any]:
         """Return the covariates that are not these markers themselves."""

@@ -19,7 +19,7 @@ from ordinalstats.report._citations import works_cited
 from ordinalstats.report._drawing import FigureOptions, letter, render
 from ordinalstats.report._formats import as_csv, as_json
 from ordinalstats.report._section import Progress, Section, silently
-from ordinalstats.report._words import in_prose
+from ordinalstats.report._words import in_prose, isolated
 
 _ON_THE_PAGE = FigureOptions(dpi=160)
 
@@ -80,6 +80,7 @@ class Document:
             "kind": lambda block: type(block).__name__,
             "image": lambda panel: images[id(panel)],
             "in_prose": in_prose,
+            "isolated": isolated,
             "as_plotly": _rotatable.as_plotly,
         }
         templates.globals["plotly"] = plotly

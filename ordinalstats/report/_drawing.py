@@ -2,17 +2,18 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Any
 
 from matplotlib import style
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ordinalstats._inputs import as_finite, check_choice, check_integer
-from ordinalstats.errors import InputError
+from ordinalstats.errors import InputError, OrdinalStatsWarning
 from ordinalstats.plot._api import make_room, tidy
 from ordinalstats.report._blocks import Panel
 
@@ -81,6 +82,13 @@ def compose(panels: Sequence[Panel], column_width: float, forest_columns: float 
             drawn[-1].set_title(letter(j), loc="left", x=-0.12, size=11, weight="bold")
     make_room([drawn[j : j + n_columns] for j in range(0, len(drawn), n_columns)])
     return figure
+
+
+def untitled(draw: Callable[..., Axes], *arguments: Any, **options: Any) -> None:
+    """Draw a plot whose title and cautions the page has in its own words."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", OrdinalStatsWarning)
+        draw(*arguments, **options).set_title("")
 
 
 def letter(position: int) -> str:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from math import isnan
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
+
+import numpy as np
 
 from ordinalstats._display import is_significant
 from ordinalstats._notes import Notes
@@ -13,6 +16,7 @@ from ordinalstats.estimates._api import (
     Estimate,
     Intervals,
     Linearised,
+    adjusted_pvalues,
     critical_value,
     pvalue_from,
     why_methods_differ,
@@ -20,8 +24,9 @@ from ordinalstats.estimates._api import (
 from ordinalstats.report._attempt import noting
 from ordinalstats.report._citations import cite
 from ordinalstats.report._data import StudyData
-from ordinalstats.report._words import DEFAULT, REPLACED
+from ordinalstats.report._words import DEFAULT, REPLACED, p_is
 
+Key = TypeVar("Key")
 BOTH: tuple[Intervals, ...] = get_args(Intervals)
 NO_STANDARD_FORM = "this package's own, and have no standard form"
 
@@ -34,11 +39,17 @@ class Verdict:
     estimate: float | None
     by_method: Mapping[Intervals, Mapping[str, Any]]
     own_reason: str = ""  # Why they can differ, if not for the usual reasons.
+    is_in_opening: bool = True
 
     @property
     def is_disputed(self) -> bool:
         """Tell whether the methods decide it differently, before or after any adjustment."""
         return any((is_significant(a) != is_significant(b)) for a, b in self._pvalues())
+
+    @property
+    def changes_conclusion(self) -> bool:
+        """Tell whether they do so after the adjustment, on which the page's words rest."""
+        return any(is_significant(a) != is_significant(b) for a, b in islice(self._pvalues(), 1))
 
     @property
     def reason(self) -> str:
@@ -93,6 +104,23 @@ def tested(found: Estimate, level: float, intervals: Intervals) -> dict[str, Any
     return {**interval_of(found, level, intervals), "pvalue": pvalue}
 
 
+def standing(found: Estimate, pvalue: float | None) -> str:
+    """Say what a two-sided test against chance shows, with the side on which the estimate lies."""
+    if pvalue is None:
+        return "cannot be tested against chance on so few data"
+    if not is_significant(pvalue):
+        return f"is not shown to do better than chance ({p_is(pvalue)})"
+    side = "better" if found.estimate > found.chance else "worse"
+    return f"does {side} than chance ({p_is(pvalue)})"
+
+
+def holm(pvalues: Mapping[Key, float | None]) -> dict[Key, float]:
+    """Adjust the p-values that exist for their number."""
+    found = {key: p for key, p in pvalues.items() if p is not None and not isnan(p)}
+    adjusted = adjusted_pvalues(np.array([*found.values()]), "holm").tolist() if found else []
+    return dict(zip(found, adjusted, strict=True))
+
+
 def by_both(default: Comparison) -> dict[Intervals, Comparison]:
     """Return a comparison, and the same estimates compared by the standard method."""
     kept = ("alternative", "adjust", "confidence_level", "measure", "method", "directions")
@@ -119,12 +147,16 @@ def pairs_of(found: Comparison) -> list[dict[str, Any]]:
 
 def on_volumes(data: StudyData, n_classes: int, level: str, intervals: Intervals) -> Iterator[str]:
     """Describe in Methods the interval of a VUS, and its test."""
+    if data.replicates:
+        yield "Standard errors come from the survey's replicate weights, about the full estimate."
     if intervals == "auto":
         source = "the delta method" if data.has_unverified else "placement values"
         kinds = "Wilson, Jeffreys and logit" if n_classes > 2 else "Wilson and Jeffreys"
         skew = "" if data.has_unverified else "a score limit from the skew of each class, "
+        if not data.replicates:
+            yield f"Standard errors come from {source}."
         yield (
-            f"Standard errors come from {source}. The {level} confidence intervals are the default "
+            f"The {level} confidence intervals are the default "
             f"ones of ordinalstats: the outermost of {kinds} limits at the matching effective "
             f"sample size with Welch's degrees of freedom, {skew}and an allowance for cases that "
             "the sample may have missed."
@@ -139,8 +171,10 @@ def on_volumes(data: StudyData, n_classes: int, level: str, intervals: Intervals
             f"come from placement values, which extend DeLong's variance to {n_classes} classes "
             f"{cite('delong1988', 'nakas2004')}"
         )
+    if not data.replicates:
+        yield f"Standard errors {source}."
     yield (
-        f"Standard errors {source}. The {level} confidence intervals are Wald's on the logit "
+        f"The {level} confidence intervals are Wald's on the logit "
         f"scale, transformed back {cite('qin2008')}."
     )
     yield from on_standard_methods(data)
@@ -148,7 +182,12 @@ def on_volumes(data: StudyData, n_classes: int, level: str, intervals: Intervals
 
 def on_standard_methods(data: StudyData) -> Iterator[str]:
     """Describe in Methods what all standard intervals of a study share."""
-    if set(data.design) - {"counts"}:
+    if data.replicates:
+        yield (
+            "Student's t took the place of the normal distribution, on the degrees of freedom of "
+            "the replicate weights."
+        )
+    elif set(data.design) - {"counts"}:
         units = "clusters" if "cluster" in data.design else "cases"
         works = ["binder1983", *["obuchowski1997"] * ("cluster" in data.design)]
         yield (
@@ -169,6 +208,7 @@ def _on_unseen_cases(data: StudyData) -> Iterator[str]:
     if "sample_weight" in data.design:
         count = f"Kish's effective number of cases {cite('kish1965')}, or fewer where its weights "
         count += "follow the score"
-    if "cluster" in data.design:
+    if "cluster" in data.design or data.replicates:
         count += ", reduced by the design effect and for few or uneven clusters"
-    yield f"The limits use the jackknife's variance. In that allowance a class counts as {count}."
+    variance = "The limits use the jackknife's variance. " * (not data.replicates)
+    yield f"{variance}In that allowance a class counts as {count}."

@@ -1,7 +1,7 @@
 """Analysing a study, and writing out the results."""
 
 from collections.abc import Collection, Mapping, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -11,19 +11,19 @@ import pandas as pd
 
 from ordinalstats import _display
 from ordinalstats._docstrings import shared_docs as common
-from ordinalstats._inputs import ReplicateWeights, named_columns, preview
+from ordinalstats._inputs import ReplicateWeights, is_name, looked_up, named_columns, preview
 from ordinalstats._results import Printable, Printout
 from ordinalstats._typing import Order
 from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
-from ordinalstats.report._build import build
+from ordinalstats.report._build import build, build_readers
+from ordinalstats.report._choices import Choices
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._document import Document
 from ordinalstats.report._doubts import require_one_imputation, stray_code_refusals, with_missing
 from ordinalstats.report._drawing import FigureOptions
 from ordinalstats.report._files import write_files
 from ordinalstats.report._folder import write_folder
-from ordinalstats.report._study import Choices, Study
 from ordinalstats.roc._api import OnThreshold
 from ordinalstats.tables import Table
 
@@ -65,7 +65,8 @@ class Report(Printable):
     """
 
     _document: Document
-    _study: Study
+    _rows: Sequence[Mapping[str, Any]]  # Of the markers, or of a reader study's tests.
+    _left_out: Sequence[str]
 
     def to_frame(self) -> pd.DataFrame:
         """Return the main results, with a row for each marker.
@@ -78,8 +79,11 @@ class Report(Printable):
             level, and is not adjusted. Then come the size of each class, as "n A", and the AUC of
             each adjacent pair of classes, as "auc A vs B". The last column, interval_method, names
             the method of the interval and the p-value.
+
+            A reader study has a row for each test, with the columns test, vus, low, high,
+            standard_error and interval_method.
         """
-        return pd.DataFrame([summary.flat_record for summary in self._study.summaries.values()])
+        return pd.DataFrame(self._rows)
 
     def to_json(self) -> str:
         """Return all the results as JSON.
@@ -187,12 +191,13 @@ class Report(Printable):
         return write_folder(Path(folder), files, {}, None)[0]
 
     def _printout(self) -> Printout:
+        measure = _display.measure_name(self._document.order)
         volumes = {
-            s.name: f"VUS {_display.number(s.result.estimate)}"
-            for s in self._study.summaries.values()
+            str(row.get("test", row.get("name"))): f"{measure} {_display.number(row['vus'])}"
+            for row in self._rows
         }
         title = f"{self._document.title} (write it with write_html)"
-        return Printout(title, volumes, notes=self._study.data.left_out_notes)
+        return Printout(title, volumes, notes=self._left_out)
 
 
 @shared_docs
@@ -204,7 +209,7 @@ def analyse(
     order: Order = None,
     decreasing: Collection[str] = (),
     counts: str | None = None,
-    sample_weight: str | None = None,
+    sample_weight: str | ReplicateWeights | None = None,
     cluster: str | None = None,
     strata: str | None = None,
     missing: Mapping[str, Any] | None = None,
@@ -216,6 +221,12 @@ def analyse(
     covariates: Sequence[str] = (),
     unverified: bool = False,
     combine: bool = False,
+    grey_zone: bool = False,
+    margin: float | None = None,
+    reader: str | None = None,
+    case: str | None = None,
+    test: str | None = None,
+    fixed_readers: bool = False,
     details: int = 5,
     confidence_level: float = 0.95,
     intervals: Intervals = "auto",
@@ -246,8 +257,10 @@ def analyse(
         The markers whose smaller values point to higher classes.
     counts : str, optional
         A column of frequencies: how many cases each row stands for.
-    sample_weight : str, optional
-        A column of sampling weights. They add no cases, so their scale changes nothing.
+    sample_weight : str or ReplicateWeights, optional
+        A column of sampling weights. They add no cases, so their scale changes nothing. Replicate
+        weights must name their columns. They cannot be resampled, so chosen cut-points get no
+        intervals or accuracy, and there are no bands or grey zones.
     cluster : str, optional
         A column that labels groups of dependent cases, such as patients or centres.
     strata : str, optional
@@ -269,13 +282,26 @@ def analyse(
     by : sequence of str, optional
         Columns of groups. Each adds the VUS within its groups, and a test of heterogeneity.
     covariates : sequence of str, optional
-        Columns to adjust the VUS for. They are also predictors for ``combine``. With
-        ``unverified`` they are terms of the correction instead.
+        Columns to adjust the VUS for. They are also predictors for ``combine``, and terms of the
+        correction for ``unverified``. A categorical column's levels keep their order.
     unverified : bool, default False
-        Whether a missing label marks a case whose class was not verified. If so, the estimates are
-        corrected for verification bias. It cannot go with ``by`` or ``combine``.
+        Whether a missing label marks a case whose class was not verified. If so, every estimate has
+        the same correction for verification bias, which holds all markers and covariates and uses
+        the rows that are complete for them. It cannot go with ``combine``.
     combine : bool, default False
         Whether to combine the markers by ordinal logistic regression, and cross-validate it.
+    grey_zone : bool, default False
+        Whether to choose, at each boundary, a threshold that rules out with a sensitivity of 90%
+        and one that rules in with a specificity of 90%.
+    margin : float, optional
+        The loss of VUS that would not matter. It adds tests of non-inferiority between the markers,
+        or between a reader study's tests.
+    reader, case, test : str, optional
+        The columns that say who gave a rating, to which case, and under which test. They make the
+        report that of a `reader_study`, whose ratings are the one column in ``scores``. With one
+        test, leave ``test`` out.
+    fixed_readers : bool, default False
+        Whether the results of a reader study are to hold for its own readers alone.
     details : int, default 5
         How many of the best markers get full sections on the page.
     %(confidence_level)s
@@ -337,16 +363,21 @@ def analyse(
         [names] if isinstance(names, str) else list(names)
         for names in (scores, decreasing, by, covariates, as_is)
     )
-    roles = {"counts": counts, "sample_weight": sample_weight, "cluster": cluster, "strata": strata}
+    roles: dict[str, Any] = {
+        "counts": counts,
+        "sample_weight": sample_weight,
+        "cluster": cluster,
+        "strata": strata,
+    }
+    replicates = sample_weight if isinstance(sample_weight, ReplicateWeights) else None
+    if replicates:
+        roles["sample_weight"] = replicates.weights
     design = {key: name for key, name in roles.items() if name is not None}
-    if isinstance(sample_weight, ReplicateWeights):
-        raise InputError(
-            "A report takes no replicate weights, since some of its sections resample. Pass them "
-            "to vus, compare or accuracy."
-        )
+    readings = {"reader": reader, "case": case, "test": test}
+    named = design | {key: name for key, name in readings.items() if name is not None}
     if not isinstance(missing, Mapping | None):
         raise InputError(f"missing must map columns to their codes, not {missing!r:.60}.")
-    for name in [label, *scores, *by, *covariates, *design.values(), *as_is, *(missing or ())]:
+    for name in [label, *scores, *by, *covariates, *named.values(), *as_is, *(missing or ())]:
         if not isinstance(name, str | int) or name not in columns:
             raise InputError(
                 f"data has no column {name!r:.60}. Its columns are {preview(columns, 30)}."
@@ -355,8 +386,8 @@ def analyse(
         raise InputError(
             f"thresholds must map markers to their thresholds, not {thresholds!r:.60}."
         )
-    for argument, named in (("decreasing", decreasing), ("thresholds", thresholds or ())):
-        if unknown := [name for name in named if name not in scores]:
+    for argument, markers in (("decreasing", decreasing), ("thresholds", thresholds or ())):
+        if unknown := [name for name in markers if name not in scores]:
             raise InputError(
                 f"{argument} names {preview(unknown)}, not among the scores {preview(scores)}."
             )
@@ -378,6 +409,7 @@ def analyse(
         """Some results wait until they are asked for, when the caller's data may have changed."""
         return {str(name): copy(columns[name]) for name in names}
 
+    weights = {"sample_weight": _with_columns(replicates, columns)} if replicates else {}
     study = StudyData(
         label=str(label),
         labels=copy(columns[label]),
@@ -386,8 +418,9 @@ def analyse(
         order=order,
         decreasing=list(map(str, decreasing)),
         thresholds={str(name): x for name, x in thresholds.items()},
-        design={key: copy(columns[name]) for key, name in design.items()},
-        design_names=design,
+        design={key: copy(columns[name]) for key, name in design.items()} | weights,
+        design_names=named,
+        readings={key: copy(columns[name]) for key, name in named.items() if key in readings},
         groups=copies(by),
         covariates=copies(covariates),
         has_unverified=unverified,
@@ -399,7 +432,8 @@ def analyse(
         "n_resamples": n_resamples,
         "details": details,
     }
-    stated = {"on_threshold": on_threshold, "prevalences": _plain(prevalences)}
+    stated: dict[str, Any] = {"on_threshold": on_threshold, "prevalences": _plain(prevalences)}
+    stated |= {"grey_zone": grey_zone, "margin": _plain(margin), "fixed_readers": fixed_readers}
     further = {
         "missing": missing,
         "as_is": as_is,
@@ -410,13 +444,33 @@ def analyse(
         "unverified": unverified,
     }
     given: dict[str, Any] = {"order": None if order is None else list(order)}
-    given |= {"decreasing": decreasing, **design}
+    given |= {"decreasing": decreasing, **named}
     given |= {key: value for key, value in further.items() if value} | settings | {"rng": rng}
-    listed = ", ".join(f"{key}={value!r}" for key, value in given.items())
+    texts = {key: repr(value) for key, value in given.items()}
+    texts |= {"sample_weight": _as_typed(replicates)} if replicates else {}
+    listed = ", ".join(f"{key}={text}" for key, text in texts.items())
     command = f"ordinalstats.report.analyse(data, {label!r}, {scores!r}, {listed})"
     choices = Choices(**settings, **stated, seed=rng)
+    if study.readings:
+        document, readers = build_readers(study, choices, title=title, command=command)
+        return Report(_document=document, _rows=readers.rows, _left_out=study.left_out_notes)
     document, analysed = build(study, choices, title=title, command=command)
-    return Report(_document=document, _study=analysed)
+    rows = [summary.flat_record for summary in analysed.summaries.values()]
+    return Report(_document=document, _rows=rows, _left_out=analysed.data.left_out_notes)
+
+
+def _with_columns(weights: ReplicateWeights, columns: Mapping[Any, Any]) -> ReplicateWeights:
+    """Put copies of the columns in place of their names."""
+    names = weights.replicates
+    if not (isinstance(names, list | tuple | pd.Index) and all(map(is_name, names))):
+        raise InputError("A report needs the replicates as a list of the names of their columns.")
+    found: ReplicateWeights = deepcopy(looked_up(columns, sample_weight=weights)["sample_weight"])
+    return found
+
+
+def _as_typed(weights: ReplicateWeights) -> str:
+    options = {key: _plain(value) for key, value in vars(weights).items()}
+    return f"ordinalstats.ReplicateWeights({', '.join(f'{k}={x!r}' for k, x in options.items())})"
 
 
 def _plain(values: Any) -> Any:

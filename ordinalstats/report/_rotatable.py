@@ -1,5 +1,6 @@
 """Surfaces that can be turned in the browser."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from ordinalstats.errors import InputError
 from ordinalstats.report._blocks import Rotatable
+
+_LINE = 24  # Characters.
 
 
 def library(order: Sequence[Any]) -> str:
@@ -33,15 +36,19 @@ def as_plotly(block: Rotatable) -> str:
     grey = {"colorscale": [[0, "#888"], [1, "#888"]], "opacity": 0.25}
     for name in ("lower", "upper") if block.region else ():
         layers.append(go.Surface(z=getattr(block.region, name)(*at), name=name, **grey, **common))
-    first, middle, last = (_as_typed(f"Fraction of {label}") for label in block.surface.order)
+    first, middle, last = map(_axis_title, block.surface.order)
     scene = {"xaxis_title": first, "yaxis_title": last, "zaxis_title": middle}
     layout = {
-        "scene": {**scene, "camera_eye": {"x": 1.7, "y": 1.4, "z": 0.9}},
-        "height": 480,
+        "scene": {**scene, "camera_eye": {"x": 1.9, "y": 1.6, "z": 0.9}},
+        "font_size": 11,
         "margin": dict.fromkeys("lrtb", 0),
         "template": "none",
     }
     return str(go.Figure(layers, layout).to_json())
+
+
+def _axis_title(label: Any) -> str:
+    return "<br>".join(map(_as_typed, textwrap.wrap(f"Fraction of {label}", _LINE)))
 
 
 def _as_typed(text: str) -> str:

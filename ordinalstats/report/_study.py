@@ -13,34 +13,21 @@ import pandas as pd
 from ordinalstats import _display
 from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note
-from ordinalstats.estimates._api import Estimate, Intervals, adjusted_pvalues
+from ordinalstats.estimates._api import Estimate, Intervals
 from ordinalstats.report._blocks import Cautions
+from ordinalstats.report._choices import Choices
 from ordinalstats.report._data import StudyData
-from ordinalstats.report._inference import interval_of
+from ordinalstats.report._inference import holm, interval_of
 from ordinalstats.report._section import Progress, silently
 from ordinalstats.report._summary import MarkerSummary
 from ordinalstats.report._words import listed
-from ordinalstats.roc._api import OnThreshold
 
+_KEPT_OF_A_NAME = 24  # At each end. At four bytes a letter, a file's name stays within 255.
 _UNEVEN = Note(
     "missing_by_class",
     "Missing values depend on the class, as the table of cases shows. If they also depend on the "
     "score, the cases that remain give a biased result.",
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class Choices:
-    """The arguments of `analyse` that name no column."""
-
-    confidence_level: float = 0.95
-    intervals: Intervals = "auto"
-    n_resamples: int = 999
-    seed: int = 0
-    combine: bool = False
-    on_threshold: OnThreshold = None
-    prevalences: Any = None
-    details: int = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,19 +47,21 @@ class Study:
     @cached_property
     def better_than_chance(self) -> list[str]:
         """Return the markers that are shown to beat chance, by Holm's method."""
+        return [name for name, is_better in self.apart_from_chance.items() if is_better]
+
+    @cached_property
+    def apart_from_chance(self) -> dict[str, bool]:
+        """Tell of each marker that is shown to differ from chance whether it is better."""
         results = {name: summary.result for name, summary in self.summaries.items()}
-        return [
-            name
+        return {
+            name: results[name].estimate > results[name].chance
             for name, pvalue in self.adjusted_pvalues(self.choices.intervals).items()
-            if _display.is_significant(pvalue) and results[name].estimate > results[name].chance
-        ]
+            if _display.is_significant(pvalue)
+        }
 
     def adjusted_pvalues(self, intervals: Intervals) -> dict[str, float]:
         """Return Holm's p-value against chance of each marker that can be tested."""
-        found = {name: x.by_method[intervals]["pvalue"] for name, x in self.summaries.items()}
-        found = {name: pvalue for name, pvalue in found.items() if pvalue is not None}
-        adjusted = adjusted_pvalues(np.array([*found.values()]), "holm").tolist() if found else []
-        return dict(zip(found, adjusted, strict=True))
+        return holm({name: x.by_method[intervals]["pvalue"] for name, x in self.summaries.items()})
 
     def interval_of(self, found: Estimate) -> dict[str, Any]:
         """Return an estimate's limits by the chosen method, with what is needed to check them."""
@@ -140,25 +129,30 @@ class Study:
         return f"marker-{list(self.summaries).index(name) + 1}"
 
     def file_name(self, name: str) -> str:
-        """Name a marker's figure: in ASCII, unless that leaves no letter or digit of the name."""
-        safe = re.sub(r"[^A-Za-z0-9]+", "_", name)
-        if not safe.strip("_"):
-            letters = (c if unicodedata.category(c)[0] in "LMN" else "_" for c in name)
-            safe = re.sub("_+", "_", "".join(letters))
-        return f"{self.anchor(name)}-{safe[:40]}"
+        """Name a marker's figure, with the letters of any script and both ends of a long name."""
+        letters = (c if unicodedata.category(c)[0] in "LMN" else "_" for c in name)
+        safe = re.sub("_+", "_", "".join(letters))
+        if len(safe) > 2 * _KEPT_OF_A_NAME:
+            safe = f"{safe[:_KEPT_OF_A_NAME]}--{safe[-_KEPT_OF_A_NAME:]}"
+        return f"{self.anchor(name)}-{safe}"
 
     def cautions(self, notes: Iterable[Note], name: str) -> Cautions:
         """Word a marker's notes for a place that is about it, leaving out those of its VUS."""
-        own = self.summaries[name].cautions
-        return Cautions(
-            list(dict.fromkeys(self.data.worded((n for n in notes if n not in own), name)))
-        )
+        texts = self.data.worded(self._beyond_its_own(notes, name), name)
+        return Cautions(list(dict.fromkeys(texts)))
 
     def further_cautions(self, notes: Mapping[str, Sequence[Note]]) -> Cautions:
         """Word several markers' notes, leaving out those already given with their VUS."""
-        return self.named_cautions(
-            {k: [n for n in own if n not in self.summaries[k].cautions] for k, own in notes.items()}
-        )
+        return self.named_cautions({k: self._beyond_its_own(own, k) for k, own in notes.items()})
+
+    def unsaid(self, notes: Iterable[Note]) -> list[Note]:
+        """Leave out the kinds of note that the opening has given for the best marker."""
+        said = self.summaries[self.ranked[0]].cautions
+        kinds = {note.code for note in said} - {"other"}
+        return [note for note in notes if note.code not in kinds and note not in said]
+
+    def _beyond_its_own(self, notes: Iterable[Note], name: str) -> list[Note]:
+        return [note for note in notes if note not in self.summaries[name].cautions]
 
     def fewer_cases(self, size: int, name: str) -> str:
         """Return a sentence if an analysis has fewer cases than a marker's own VUS."""

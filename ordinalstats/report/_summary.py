@@ -6,14 +6,18 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from ordinalstats._display import counted
+from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note, records
-from ordinalstats.analyses._api import estimate_vus, screen
+from ordinalstats.analyses._api import answer, estimate_vus, screen
+from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
+from ordinalstats.questions._api import Volume
 from ordinalstats.report._attempt import noting
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._inference import Verdict, tested
 from ordinalstats.report._section import Progress, silently
-from ordinalstats.report._words import DEFAULT, REPLACED
+from ordinalstats.report._words import DEFAULT, REPLACED, listed
 
 _MANY_MARKERS = 50
 _REPLACED = Note(
@@ -80,7 +84,10 @@ def summarise(
     data: StudyData, level: float, intervals: Intervals, progress: Progress = silently
 ) -> list[MarkerSummary]:
     """Analyse each marker on the rows that are complete for it."""
-    found = {name: _estimate(data, name) for name in progress(list(data.markers), "Estimating")}
+    if data.has_unverified:
+        found = _corrected(data)
+    else:
+        found = {name: _estimate(data, name) for name in progress(list(data.markers), "Estimating")}
     is_batched = len(found) > _MANY_MARKERS and not data.has_unverified
     tests = _tests_in_batches(data, level) if is_batched else {}
     summaries = []
@@ -88,7 +95,7 @@ def summarise(
         notes = list(records(result.notes))
         if result.n_dropped:
             unit = "case" if "counts" in data.design else "row"
-            rows = f"1 {unit} was" if result.n_dropped == 1 else f"{result.n_dropped} {unit}s were"
+            rows = counted(result.n_dropped, unit, "were")
             notes.insert(0, Note("cases_dropped", f"{rows} dropped for a missing value."))
         has_batch = is_batched and result.standard_error is not None
         by_method: dict[Intervals, Any] = {
@@ -114,24 +121,37 @@ def summarise(
 
 def _estimate(data: StudyData, name: str) -> tuple[Any, list[float]]:
     """Return a marker's VUS, and the AUCs of adjacent classes."""
-    sample = data.sample(name)
-    if data.has_unverified:
-        return _correct(data, name)
-    result = estimate_vus(sample)
+    result = estimate_vus(data.sample(name))
     table = result._source.laws.table
     return result, [table.select([k, k + 1]).volume() for k in range(len(result.order) - 1)]
 
 
-def _correct(data: StudyData, name: str) -> tuple[Any, list[float]]:
-    from ordinalstats import verification
+def _corrected(data: StudyData) -> dict[str, tuple[Any, list[float]]]:
+    """Correct all markers with the same models, since any of them may have led to verification."""
+    from ordinalstats.sources.corrected._api import CorrectedSource, Correction, read_study
+    from ordinalstats.verification import VerificationFit
 
-    covariates = data.covariates_beside([name])
-    if "score" in covariates:  # The models' own name for the marker.
-        covariates["the column score"] = covariates.pop("score")
-    with data.wording_refusals(name):
-        job = partial(verification.fit, **data.arguments(name), covariates=covariates)
-        result = noting(job, [])
-    return result, noting(lambda: [result.auc(*p).estimate for p in pairwise(result.order)], [])
+    for name in data.markers:
+        data.sample(name)  # Its refusals name the columns.
+    markers: Any = {k: (as_column(x, repr(k)), data.direction(k)) for k, x in data.markers.items()}
+    options = {"order": data.order, "nan_policy": "omit", "context": None, **data.design}
+    with data.wording_refusals():
+        covariates = data.covariates_beside(markers)
+        study = noting(
+            partial(read_study, data.labels, markers, covariates=covariates, **options), []
+        )
+        if study.is_verified.all():
+            raise InputError(
+                f"No case that lacks its class in {data.label!r} has a value of "
+                f"{listed([*markers, *covariates], 'and of')}, so none is unverified."
+            )
+        correction = noting(partial(Correction.of, study), [])
+    found = {}
+    for name in data.markers:
+        result = answer(VerificationFit, Volume(), CorrectedSource.of(correction, name))
+        aucs = (noting(partial(result.auc, *pair), []) for pair in pairwise(result.order))
+        found[name] = result, [auc.estimate for auc in aucs]
+    return found
 
 
 def _tests_in_batches(data: StudyData, level: float) -> dict[str, dict[Any, Any]]:

@@ -6,7 +6,11 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import factorial, isfinite, isnan
 from typing import Any
 
+import numpy as np
+from markupsafe import Markup
+
 from ordinalstats import _display
+from ordinalstats._inputs import Cases
 from ordinalstats.questions._api import TWO_CLASS_MEASURES
 from ordinalstats.report._blocks import Cell
 
@@ -16,6 +20,8 @@ _MOST_LISTED = 6
 _ITEM = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[\d.]+|True|False)"""
 _ENTRY = rf"(?:{_ITEM}|\({_ITEM}(?:, {_ITEM})+\))"
 _LIST = re.compile(rf"(?<!outside )(?<![='\"])\[{_ENTRY}(?:, {_ENTRY})*(?:, \.\.\.)?\]")
+_LETTER = _display.RIGHT_TO_LEFT
+_RIGHT_TO_LEFT = re.compile(rf"({_LETTER}(?:[\d _\u200c\u200d-]*{_LETTER})*(?: ?\d+(?![.,]?\d))?)")
 MEASURES = {
     **TWO_CLASS_MEASURES,
     "accuracy": "Overall accuracy",
@@ -76,9 +82,28 @@ def listed(items: Iterable[object], last: str = "and", most: int = _MOST_LISTED)
     return f"{', '.join(texts[:-1])} {last} {texts[-1]}" if len(texts) > 1 else "".join(texts)
 
 
-def counted(count: float, noun: str) -> str:
-    """Write "1 case" or "2 cases"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def with_article(measure: str) -> str:
+    """Write "an AUC" or "a VUS"."""
+    return f"{'an' if measure == 'AUC' else 'a'} {measure}"
+
+
+def with_intervals(rows: Iterable[Mapping[str, Any]], level: str) -> str:
+    """End a caption with the intervals that its figure does draw."""
+    drawn = [row["low"] is not None and not isnan(row["low"]) for row in rows]
+    if not any(drawn):
+        return ". The data give no confidence interval."
+    return f", with {level} confidence intervals{'' if all(drawn) else ' where the data give one'}."
+
+
+def cases_in_words(cases: Cases) -> str:
+    """Count the cases that were used, with their clusters and strata, and those dropped."""
+    text = _display.counted(cases.size, "case")
+    if cases.clusters is not None:
+        text += f" in {_display.counted(len(np.unique(cases.clusters)), 'cluster')}"
+    if cases.strata:
+        text += f" from {_display.counted(len(np.unique(cases.strata.codes)), 'stratum')}"
+    dropped = f", after dropping {cases.n_dropped:,} for a missing value"
+    return text + dropped * bool(cases.n_dropped)
 
 
 def cases_used(used: int, dropped: int) -> Cell:
@@ -86,20 +111,15 @@ def cases_used(used: int, dropped: int) -> Cell:
     return Cell(f"{used:,}", f"{dropped:,} dropped" if dropped else "")
 
 
-def meaning_of_vus(order: Sequence[Hashable], subject: str = "marker") -> str:
+def meaning_of_vus(order: Sequence[Hashable]) -> str:
     """Explain the VUS, or for two classes the AUC."""
-    name = "VUS, or volume under the ROC surface"
-    cases = f"{len(order)} cases, one from each class,"
-    opening = ""
+    name, cases, opening = "VUS, or volume under the ROC surface", "one case from each class", ""
     if len(order) == 2:
-        negative, positive = _display.class_names(order)
         name = "AUC, or area under the ROC curve"
-        cases = f"a case of {positive} and one of {negative}"
-        opening = f"The positive class is {positive}. "
+        opening = f"The positive class is {_display.class_names(order)[1]}. "
     return (
-        f"{opening}The {name}, is the probability that the {subject} puts {cases} in the right "
-        f"order. It is {1 / factorial(len(order)):.2g} for a useless {subject} and 1 for a "
-        "perfect one."
+        f"{opening}The {name}, is the probability of putting {cases} in the right order; chance "
+        f"gives {1 / factorial(len(order)):.2g}."
     )
 
 
@@ -115,6 +135,12 @@ def in_prose(note: str) -> str:
         return listed(("others" if x is ... else x for x in words), most=len(words))
 
     return _LIST.sub(rewrite, note)
+
+
+def isolated(text: object) -> Markup:
+    """Escape text for a page, and keep right-to-left words from reordering what is beside them."""
+    parts = enumerate(_RIGHT_TO_LEFT.split(str(text)))
+    return Markup().join(Markup("<bdi>{}</bdi>").format(x) if j % 2 else x for j, x in parts)
 
 
 def rule(condition: str, *, has_infinite_scores: bool) -> str:

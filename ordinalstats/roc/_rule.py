@@ -147,7 +147,10 @@ class ThresholdRule:
         if not places:
             return None
         other = describe_rule(["threshold"], self.scale.direction, "higher")[1]
-        seen = f"{sum(counts.values())} case(s) sit on a threshold ({', '.join(places)})"
+        seen = (
+            f"{_display.counted(sum(counts.values()), 'case', 'sit')} on a threshold "
+            f"({', '.join(places)})"
+        )
         if must_state:
             strict = describe_rule(["threshold"], self.scale.direction, "lower")[1]
             advice = (
@@ -181,11 +184,12 @@ class ThresholdRule:
                     places[level] = f"{score} went to the {side} side of {text}"
         if not places:
             return None
+        n_near = sum(_count_cases(cases, level) for level in places)
         return Note(
             "near_threshold",
-            f"{sum(_count_cases(cases, level) for level in places)} case(s) miss a threshold by "
-            f"rounding alone ({'; '.join(places.values())}). Scores are compared exactly: round "
-            "the scores and the thresholds if they are meant to be equal.",
+            f"{_display.counted(n_near, 'case', 'miss')} "
+            f"a threshold by rounding alone ({'; '.join(places.values())}). Scores are compared "
+            "exactly: round the scores and the thresholds if they are meant to be equal.",
             ThresholdWarning,
         )
 

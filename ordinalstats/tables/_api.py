@@ -17,6 +17,7 @@ from ordinalstats.tables._study import (
     read_design,
     read_groups,
     read_markers,
+    read_weights,
     split_column,
     wide_hint,
 )

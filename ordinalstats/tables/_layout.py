@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
@@ -143,7 +144,9 @@ def count_footer(
     left_out = [row for row in tail[len(tail) - count :] if any(row)]
     if left_out:
         starts = ", ".join(repr(next(cell for cell in row if cell)[:30]) for row in left_out)
-        text = f"{len(left_out)} row(s) below the data are left out as totals or remarks"
+        text = (
+            f"Below the data, {counted(len(left_out), 'row', 'are')} left out as totals or remarks"
+        )
         notes.append(Note("footer", f"{text}, beginning {starts}."))
     return count
 

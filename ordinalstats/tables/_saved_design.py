@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import Grid, fold
@@ -109,7 +110,9 @@ def note_filter(grid: Grid) -> None:
     """Point out the column that SPSS leaves behind, whether or not its filter was still on."""
     for j, name in enumerate(grid.names):
         if name.casefold() == _FILTER and (count := int((_numbers(grid, j) != 1).sum())):
-            text = f"SPSS's filter {name!r} leaves out {count} row(s), which are read all the same."
+            text = (
+                f"SPSS's filter {name!r} leaves out {counted(count, 'row')}, but every row is read."
+            )
             advice = "To leave them out, save the selected cases alone."
             grid.note("saved_filter", f"{text} {advice}")
 

@@ -10,6 +10,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import MAX_CLASSES, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import ClassOrderError, InputError
@@ -106,7 +107,7 @@ def read_design(table: Table, roles: Mapping[str, str]) -> tuple[dict[str, pd.Se
         design[role] = _levels(cells, "design")
     is_read = (cases != 0) | (not cases.any())
     if not is_read.all():
-        finding = f"{(~is_read).sum():,} row(s) have a weight of 0."
+        finding = f"{counted((~is_read).sum(), 'row', 'have')} a weight of 0."
         text = f"{finding} Their classes and markers are not read."
         grid.note("rows_without_weight", text)
     counts = cases[is_read] if "counts" in roles else None
@@ -114,16 +115,25 @@ def read_design(table: Table, roles: Mapping[str, str]) -> tuple[dict[str, pd.Se
     return {role: design[role] for role in roles}, is_read
 
 
-def read_covariate(table: Table, name: str) -> pd.Series:
+def read_weights(table: Table, name: str) -> pd.Series:
+    """Return a further column of sampling weights, such as a replicate."""
+    part = WEIGHT_PARTS["sample_weight"]
+    return table._numbers(table._names.find(name), allows_limits=False, part=part)
+
+
+def read_covariate(table: Table, name: str, levels: Sequence[str] | None = None) -> pd.Series:
     """Return a column as numbers if it is a measurement, and else as the levels of a factor."""
-    if table._is_numeric(name) and not table._is_categorical(table._names.find(name)):
-        return table._numbers(table._names.find(name), allows_limits=False)
-    return read_groups(table, name)
+    position = table._names.find(name)
+    if not levels and table._is_numeric(name) and not table._is_categorical(position):
+        return table._numbers(position, allows_limits=False)
+    return read_groups(table, name, levels)
 
 
-def read_groups(table: Table, name: str) -> pd.Series:
+def read_groups(table: Table, name: str, levels: Sequence[str] | None = None) -> pd.Series:
     """Return a column of levels, by their labels if its codes have some."""
     position = table._names.find(name)
+    if levels:
+        return table._classes(position, levels, is_marker=True)
     if table._is_categorical(position):
         with suppress(ClassOrderError):
             return table._classes(position, None, is_marker=True)
@@ -181,7 +191,7 @@ def read_markers(
         (identifiers, "The columns {} look like identifiers, and are left out."),
         (texts, "The columns {} are not numeric, and are left out."),
         (design, "The columns {} describe the design, and are no markers."),
-        (unnamed, "The column(s) at {} have no name, and are left out."),
+        (unnamed, "Columns without a name are left out: {}."),
     ]
     grid.notes.extend(Note("default_markers", text.format(preview(x))) for x, text in said if x)
     return markers, refusals

@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import mention, preview
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import Grid, fold
 from ordinalstats.tables._numbers import as_float
@@ -49,8 +50,9 @@ def without_summaries(grid: Grid) -> Grid:
     rows = sorted(left_out)
     grid.note(
         "summary_rows",
-        f"{len(rows)} row(s) among the data are left out as summaries or headers: rows "
-        f"{preview(rows)}, marked {preview(dict.fromkeys(left_out[row] for row in rows))}.",
+        f"Among the data, {counted(len(rows), 'row', 'are')} left out as summaries or "
+        f"headers: rows {preview(rows)}, marked "
+        f"{preview(dict.fromkeys(left_out[row] for row in rows))}.",
     )
     return replace(grid, rows=grid.rows.drop(rows))
 
@@ -103,7 +105,7 @@ def _summaries(grid: Grid, j: int, values: pd.Series, words: dict[int, str]) -> 
     has_few_words = all(as_float(text) is not None for text in others.iloc[:200])
     doubtful = [row for row in sorted(plain - sure)[:100] if grid.is_complete(row)]
     if (is_identifier or has_few_words) and doubtful:
-        finding = f"Row(s) {preview(doubtful)} are marked {words[doubtful[0]]!r} or the like."
+        finding = f"{mention('Row', doubtful, 'are')} marked {words[doubtful[0]]!r} or the like."
         if any(grid.names[:j]) or not is_identifier:  # It may hold "total hip replacement".
             grid.note("possible_summary", f"{finding} They are read as cases.")
         elif j not in grid.needed:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import Grid, StoredColumn, fold
@@ -32,7 +32,9 @@ def stacked(grid: Grid, classes: Mapping[int, str], stored: Callable[[int], Stor
     notes = [*grid.notes]
     if count := count_closing_summaries([part.values for part in parts]):
         parts = [replace(part, values=part.values.iloc[:-count]) for part in parts]
-        text = f"Row(s) {preview(grid.rows[-count:])} are statistics of those above, and left out."
+        text = (
+            f"{mention('Row', grid.rows[-count:], 'are')} statistics of those above, and left out."
+        )
         notes.append(Note("summary_rows", text))
     # The empty cells that end a short column are no cases.
     lengths = [len(np.trim_zeros(part.values.notna().to_numpy(), "b")) for part in parts]

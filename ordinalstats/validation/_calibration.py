@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import Predictions
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Mask
@@ -111,8 +112,8 @@ class Calibration:
         notes = []
         if not self.used.all():
             finding = (
-                f"{where}, {self.cohort.counts[0][~self.used].sum():.0f} case(s) have a risk of "
-                "exactly 0 or 1. "
+                f"{where}, {counted(self.cohort.counts[0][~self.used].sum(), 'case', 'have')} a "
+                "risk of exactly 0 or 1. "
             )
             if self.n_refuted:
                 finding += (
@@ -238,8 +239,8 @@ class Calibration:
         """Give the reason for no slope. Certain risks that came true leave its likelihood as is."""
         if self.n_refuted:
             return (
-                f"{self.n_refuted} risk(s) of exactly 0 or 1 proved wrong, which no positive slope "
-                "allows. If they were rounded, give more decimals"
+                f"{counted(self.n_refuted, 'risk')} of exactly 0 or 1 proved wrong, which no "
+                "positive slope allows. If they were rounded, give more decimals"
             )
         if self.curve_obstacle:
             return self.curve_obstacle

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ordinalstats._inputs import Cases, Predictions, Sample, ScoreScale, preview
+from ordinalstats._inputs import Cases, Predictions, Sample, ScoreScale, mention
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
 from ordinalstats.design._api import Design, design_of
@@ -65,7 +65,7 @@ def in_classes_with_cases(cases: Cases) -> Cases:
 def _absent_note(absent: list[object], lacking: str) -> Note:
     return Note(
         "absent_class",
-        f"The class(es) {preview(absent)} have no cases, so there is {lacking}.",
+        f"The {mention('class', absent, 'have')} no cases, so there is {lacking}.",
         DegenerateDataWarning,
     )
 

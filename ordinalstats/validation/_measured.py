@@ -15,6 +15,8 @@ from ordinalstats.estimates._api import Linearised, boundary_position
 from ordinalstats.validation._calibration import Calibration
 from ordinalstats.validation._discrimination import discrimination
 from ordinalstats.validation._scores import (
+    baseline_scores,
+    gain_over_all,
     impossible_cases_note,
     net_benefit,
     possible_losses,
@@ -57,9 +59,7 @@ class Measured:
 
     def position(self, boundary: Hashable) -> int:
         """Return where a boundary stands. With two classes it need not be named."""
-        order = self.predictions.cases.order
-        is_implied = boundary is None and len(order) == 2
-        return 1 if is_implied else boundary_position(order, boundary)
+        return boundary_position(self.predictions.cases.order, boundary)
 
     def calibration_at(self, boundary: Hashable) -> Calibration:
         """Return the calibration at one boundary."""
@@ -68,6 +68,20 @@ class Measured:
     def net_benefit(self, boundary: Hashable, risk: float) -> Linearised:
         """Return the net benefit at one risk threshold."""
         return net_benefit(self.predictions, self.cohort, self.position(boundary), risk)
+
+    def gain_over_all(self, boundary: Hashable, risk: float) -> Linearised:
+        """Return by how much that exceeds the net benefit of treating all."""
+        return gain_over_all(self.predictions, self.cohort, self.position(boundary), risk)
+
+    def decision_risks(self, boundary: Hashable) -> Floats:
+        """Return 99 even thresholds over the risks that the model predicts."""
+        return (round_risk(self.high_risk(boundary)) * DEFAULT_RISKS).round(14)
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        """Return each overall measure for a model without predictors."""
+        chances = {key: fit.chance for key, fit in self.overall.items()}
+        return chances | baseline_scores(self.predictions, self.cohort)
 
     def possible_influences(self, key: Any) -> Floats:
         """Return each row's influence on a score or on observed over expected, in each class."""
@@ -89,6 +103,12 @@ class Measured:
         k, shares = self.position(boundary), self.cohort.row_shares[0]
         risk = np.quantile(self.predictions.risks(k), 0.99, weights=shares, method="inverted_cdf")
         return max(float(risk), float(shares @ (self.predictions.cases.codes >= k)))
+
+
+def round_risk(risk: float) -> float:
+    """Return a round number from this risk to 1, so that a rare outcome fills a plot too."""
+    ends = np.outer(10.0 ** np.arange(-8, 1), [1, 2, 5]).ravel()
+    return float(ends[ends >= min(risk, 1)][0])
 
 
 def values_of(predictions: Predictions) -> dict[Any, float]:

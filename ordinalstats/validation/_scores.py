@@ -5,7 +5,7 @@ import numpy as np
 from ordinalstats import _display
 from ordinalstats._inputs import Predictions
 from ordinalstats._notes import Note
-from ordinalstats._typing import Array, Floats, Indices
+from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.design._api import Design
 from ordinalstats.errors import DegenerateDataWarning
 from ordinalstats.estimates._api import Linearised, mean_fields
@@ -38,12 +38,18 @@ def proper_scores(predictions: Predictions, cohort: Design) -> dict[str, Lineari
 def score_values(predictions: Predictions, cohort: Design) -> dict[str, float]:
     """Return the values of `proper_scores` for cases of every class, without their uncertainty."""
     codes, shares, found = predictions.cases.codes, cohort.row_shares[0], {}
-    for key in _SCORES:
+    for key, null in baseline_scores(predictions, cohort).items():
         own = _losses(key, predictions.probabilities)[np.arange(len(codes)), codes]
-        null = _losses(key, np.bincount(codes, shares)[None])[0, codes]
         found[key] = float(shares @ own)
-        found[f"scaled_{key}"] = 1 - found[key] / float(shares @ null)
+        found[f"scaled_{key}"] = 1 - found[key] / null
     return found
+
+
+def baseline_scores(predictions: Predictions, cohort: Design) -> dict[str, float]:
+    """Return the scores of a model that predicts the sample's class proportions for every case."""
+    codes, shares = predictions.cases.codes, cohort.row_shares[0]
+    proportions = np.bincount(codes, shares, len(predictions.cases.order))[None]
+    return {key: float(shares @ _losses(key, proportions)[0, codes]) for key in _SCORES}
 
 
 def possible_losses(score: str, predictions: Predictions, cohort: Design) -> Floats:
@@ -104,11 +110,24 @@ def probabilities_of_truth(predictions: Predictions) -> Floats:
 
 def net_benefit(predictions: Predictions, cohort: Design, boundary: int, risk: float) -> Linearised:
     """Return the true positives less the false ones times the odds of the risk, for one case."""
+    gains, is_treated, harm = _treatment(predictions, boundary, risk)
+    return _mean("Net benefit", gains * is_treated + 0.0, cohort, -harm, 1.0, 1.0)
+
+
+def gain_over_all(
+    predictions: Predictions, cohort: Design, boundary: int, risk: float
+) -> Linearised:
+    """Return the net benefit less that of treating all, which comes from the cases left alone."""
+    gains, is_treated, harm = _treatment(predictions, boundary, risk)
+    return _mean("Gain over treating all", -gains * ~is_treated + 0.0, cohort, -1.0, harm, harm)
+
+
+def _treatment(predictions: Predictions, boundary: int, risk: float) -> tuple[Floats, Mask, float]:
+    """Return what treating each case gains, which are treated, and the harm of a false positive."""
     room = len(predictions.cases.order) * predictions.rounding  # So that 0.1 + 0.7 reaches 0.8.
-    is_treated = predictions.risks(boundary) >= risk * (1 - room)
     harm = risk / (1 - risk)
     gains = np.where(predictions.cases.codes >= boundary, 1.0, -harm)
-    return _mean("Net benefit", gains * is_treated + 0.0, cohort, -harm, 1.0, 1.0)
+    return gains, predictions.risks(boundary) >= risk * (1 - room), harm
 
 
 def _mean(
@@ -138,7 +157,8 @@ def impossible_cases_note(predictions: Predictions, cohort: Design) -> Note | No
         return None
     return Note(
         "infinite_log_loss",
-        f"{count:.0f} case(s) were given a probability of exactly 0 for their own class, so the "
-        "log loss is infinite. The Brier and ranked probability scores still hold.",
+        f"{_display.counted(count, 'case', 'were')} given a probability of exactly 0 for their "
+        "own class, so the log loss is infinite. The Brier and ranked probability scores still "
+        "hold.",
         DegenerateDataWarning,
     )

@@ -178,7 +178,7 @@ def test_a_margin_of_one_has_a_note():
     x = np.random.default_rng(0).normal(0 * y)
     result = ost.curve_bands(y, x, confidence_level=0.99, rng=0)
     assert result.margins[0] == 1
-    assert "bound the rates of the class(es) [0]" in result.notes[-1]
+    assert "bound the rates of the class [0]" in result.notes[-1]
 
 
 @pytest.mark.parametrize("function", [ost.confidence_region, ost.curve_bands])

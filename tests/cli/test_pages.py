@@ -40,8 +40,8 @@ def names_in(folder):
 
 def test_an_export_stands_alone_at_journal_sizes():
     run(f"{REPORT} --export out --figure-format png --dpi 100 --column-width 88.9 --details 1")
-    assert {"marker-1-_amyloid-B.png", "marker-2-血清.png", "methods.txt"} < names_in("out")
-    widths = [imread(f"out/marker-1-_amyloid{end}.png").shape[1] for end in ("-A", "")]
+    assert {"marker-1-β_amyloid-B.png", "marker-2-血清.png", "methods.txt"} < names_in("out")
+    widths = [imread(f"out/marker-1-β_amyloid{end}.png").shape[1] for end in ("-A", "")]
     assert widths == approx([350, 720], abs=1)
     assert "(B) The ROC curve of β-amyloid" in Path("out/captions.txt").read_text(encoding="utf-8")
     for path in Path("out").glob("*.csv"):
@@ -53,7 +53,7 @@ def test_an_export_stands_alone_at_journal_sizes():
 
 def test_a_second_export_removes_its_own_files_and_no_others():
     run(f"{REPORT} --export out --details 1")
-    assert ">Sensitivity</text>" in Path("out/marker-1-_amyloid.svg").read_text(encoding="utf-8")
+    assert ">Sensitivity</text>" in Path("out/marker-1-β_amyloid.svg").read_text(encoding="utf-8")
     before, original = names_in("out"), Path("out/comparisons.csv").read_bytes()
     Path("out/mine.svg").write_text("mine")
     Path("out/comparisons.csv").write_text("edited")
@@ -231,8 +231,8 @@ def test_validate_is_the_librarys_and_names_a_fault():
     found = json.loads(run(line.format(1, 3), data).stdout)
     expected = ost.validate(y, data.iloc[:, :3].to_numpy())
     assert [row["low"] for row in found["calibration"]] == approx(expected.calibration.low.tolist())
-    assert "the risks of class 3 are too extreme" in Path("validation.html").read_text(
-        encoding="utf-8"
+    assert re.search(
+        "of class 3 are [a-z ]*too extreme", Path("validation.html").read_text("utf-8")
     )
     assert "named after classes" in run(line.format(3, 1), data).stderr
     assert (
@@ -266,7 +266,7 @@ def test_calibration_that_cannot_be_assessed_is_not_called_sound():
         DATA.assign(p=np.where(Y.cumsum() > 5, Y, 1 - Y)),
     )
     page = Path("validation.html").read_text(encoding="utf-8")
-    assert "could not be fully assessed" in page
+    assert "The model ruled out something that happened" in page
     assert [words for words in ("No fault", "regressed") if words in page] == []
 
 

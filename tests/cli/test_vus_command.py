@@ -147,6 +147,6 @@ def test_mistakes_exit_with_one_message(content, options, message):
 
 def test_advice_is_about_columns_and_flags():
     content = "g,x,,w\n0,1,5,0.5\n0,2,6,1\n1,3,7,1\n1,4,8,1\n"
-    assert "at [3] have no name" in run(content, "--label", "g").stderr
+    assert "without a name are left out: [3]" in run(content, "--label", "g").stderr
     assert "is the label" in run(content, "--label", "g", "--score", "G").stderr
     assert "weights with --weight" in run(content, "--label", "g", "--counts", "w").stderr

@@ -260,4 +260,4 @@ def test_one_studys_means_are_not_taken_as_independent():
 
 def test_a_reader_with_nothing_left_is_named():
     table = TABLE.assign(rating=TABLE.rating.where(TABLE.reader != 2))
-    assert "Nothing is left of the reader(s) [2]" in str(study(table, nan_policy="omit"))
+    assert "Nothing is left of the reader [2]" in str(study(table, nan_policy="omit"))

@@ -191,7 +191,7 @@ def test_each_subgroup_says_that_cases_were_unverified():
 @pytest.mark.parametrize("score", [ost.vus_score, ost.concordance_score])
 def test_a_float_warns_of_a_class_that_lost_its_weight(score):
     expected = approx(score(Y[Y < 2], X[Y < 2]))
-    with pytest.warns(DegenerateDataWarning, match=r"\[2\] occur on rows of weight 0"):
+    with pytest.warns(DegenerateDataWarning, match=r"\[2\] occurs on rows of weight 0"):
         assert score(Y, X, sample_weight=Y < 2) == expected
     assert score(Y, X, sample_weight=Y < 2, order=[0, 1]) == expected
     for skip_code in (-1, 9):

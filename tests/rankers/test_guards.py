@@ -50,7 +50,7 @@ def test_refusals_name_the_argument_and_no_option_that_is_absent():
         rankers.kendall_median(None)
     with pytest.raises(MissingValueError, match=r"rankings\[1\] .* every case\.$"):
         rankers.kendall_median([[1, 2], [1, None]])
-    with pytest.raises(MissingValueError, match=r"groups has 1 missing value\(s\)\. Drop"):
+    with pytest.raises(MissingValueError, match=r"groups has 1 missing value\. Drop"):
         rankers.cross_validated_vus(LinearRegression(), X, Y, groups=[None, *range(62)])
     with pytest.raises(InputError, match="n_jobs must be"):
         rankers.cross_validated_vus(LinearRegression(), X, Y, n_jobs=0)

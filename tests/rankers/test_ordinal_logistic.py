@@ -87,7 +87,7 @@ def test_complete_separation_is_named_and_still_ranks(link):
 @pytest.mark.parametrize("end", [1, 3])
 def test_partial_separation_spares_the_other_columns(link, end):
     rare = (end == Y) & (np.arange(len(Y)) % 7 == 0)
-    with pytest.warns(FitWarning, match=r"Separation: the column\(s\) \['rare'\]"):
+    with pytest.warns(FitWarning, match=r"Separation: the column \['rare'\]"):
         model = OrdinalLogistic(link).fit(FRAME.assign(rare=rare), Y)
     rest = OrdinalLogistic(link).fit(FRAME[~rare], Y[~rare])
     assert model.coef_se_ == pytest.approx([*rest.coef_se_, np.nan], rel=1e-7, nan_ok=True)
@@ -115,7 +115,7 @@ def test_categorical_columns_are_indicators():
         assert model.coef_ == pytest.approx(expected.coef_)
         assert model.score_samples(frame[2:3]) == model.score_samples(frame)[2]
     for bad, message in [
-        (FRAME.assign(site="z"), r"level\(s\) \['z'\]"),
+        (FRAME.assign(site="z"), r"level \['z'\]"),
         (FRAME.assign(a=np.nan), "'a' of X has 150 missing"),
         (FRAME[["b", "a", "site"]], "same order"),
     ]:

@@ -280,7 +280,7 @@ def test_counts_too_many_to_repeat(monkeypatch):
         ("x.sort_values()", "one value for each row"),
         ("pd.cut(z, [2, 3, 5])", "undefined in"),
         ("site.map({'a': 'A', 'b': 'B'})", "undefined in"),
-        ("C(site, levels=['a', 'b'])", r"does not list the level\(s\) \['c'\]"),
+        ("C(site, levels=['a', 'b'])", r"does not list the level \['c'\]"),
         ("C(site, 'b')", r"Treatment\('b'\)"),
         ("C(site, Treatment('d'))", "do not suit its levels"),
         ("visit", "For dates write a number"),

@@ -82,14 +82,14 @@ def test_odd_names_context_and_small_integers():
 @pytest.mark.parametrize(
     ("terms", "new", "message"),
     [
-        ("site", {"site": ["z"]}, r"level\(s\) \['z'\]"),
-        ("C(k)", {"k": [9]}, r"level\(s\) \[9\]"),
+        ("site", {"site": ["z"]}, r"level \['z'\]"),
+        ("C(k)", {"k": [9]}, r"level \[9\]"),
         ("x", {"z": [1]}, "no column 'x'"),
         ("x", {"x": ["1"]}, "must hold numbers"),
         ("x", {"x": [np.nan]}, "missing values"),
         ("bs(x, df=4)", {"x": [9.0]}, "cannot be applied"),
         ("x.rank()", {"x": [0.0, 9.0]}, "depends on the other rows"),
-        ("I(site == 'c')", {"site": ["C"]}, r"level\(s\) \['C'\]"),
+        ("I(site == 'c')", {"site": ["C"]}, r"level \['C'\]"),
     ],
 )
 def test_rows_that_cannot_be_predicted(terms, new, message):
@@ -248,7 +248,7 @@ def test_a_parameter_of_one_cluster_has_no_error():
 @pytest.mark.parametrize("options", [{}, {"random": "g"}, {"cluster": "g"}])
 def test_separation_spoils_its_own_column_alone(options):
     data = DATA.assign(flag=(DATA.y == 3) & (DATA.index < 100))
-    with pytest.warns(FitWarning, match=r"Separation: the column\(s\) \['flag'\]"):
+    with pytest.warns(FitWarning, match=r"Separation: the column \['flag'\]"):
         model = fit("y ~ x + flag", data, **options)
     rest = fit("y ~ x", data[~data.flag], **options)
     assert model.to_frame().drop("flag").to_numpy() == approx(

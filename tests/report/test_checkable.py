@@ -159,7 +159,7 @@ def test_an_odds_ratio_has_its_own_pvalue_where_the_likelihood_ratio_decides_oth
     ratio, test = found["coefficients"][1], found["additions"][1]
     assert test["pvalue"] < 0.05 < ratio["pvalue"]
     assert ratio["low"] < 1 < ratio["high"]
-    assert "They are different tests" in text_of(report.to_html(), "answer")
+    assert "They are different tests" in text_of(report.to_html(), "combined")
 
 
 @pytest.mark.parametrize(("intervals", "other"), [("auto", "standard"), ("standard", "default")])
@@ -171,7 +171,7 @@ def test_a_disagreement_is_shown_by_both_methods(intervals, other):
     answer, table = (text_of(report.to_html(), key) for key in ("answer", "disagreements"))
     assert f"The {other} method reaches another conclusion on x against chance" in answer
     assert ("This marker does better" in answer) == (intervals == "standard")
-    assert row["reason"] in answer
+    assert row["reason"] in table
     assert all(f"{row[key]:.2f} to" in table for key in ("default_low", "standard_low"))
 
 

@@ -123,7 +123,7 @@ def test_advice_names_flags_and_figures_survive_control_characters():
     CliRunner().invoke(main, line, catch_exceptions=False)
     page = Path("report.html").read_text(encoding="utf-8")
     assert page.count("pass --decreasing &#39;x\x01&#39;") == page.count("--decreasing") > 0
-    assert (page.count("Separation:"), page.count("direction=")) == (2, 0)  # Once in the opening.
+    assert (page.count("Separation:"), page.count("direction=")) == (1, 0)
     assert ElementTree.parse("out/forest.svg").getroot().tag.endswith("svg")
 
 
@@ -159,7 +159,7 @@ def test_page_in_a_browser(report, browser):
     )
     assert f"{report.to_frame()['vus'][0]:.2f}" in text
     assert run("return [window.ran, document.querySelector('b')]") == [None, None]
-    assert run("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 9
+    assert run("return [...document.images].map(i => i.naturalWidth > 0)") == [True] * 11
     assert run("return performance.getEntriesByType('resource').map(r => r.name)") == []
     assert run("return document.documentElement.scrollWidth <= window.innerWidth")
     plot = browser.find_element("css selector", "[data-figure]")
@@ -250,7 +250,7 @@ def test_printed_cutpoints_near_one_stay_apart(tmp_path):
     rule = re.search(r">([\d.]+) &lt; score ≤ ([\d.]+)<", page).groups()
     calls = np.searchsorted(np.array(rule, dtype=float), data.risk)
     assert calls.tolist() == ost.cutpoints(CODES, data.risk).predict(data.risk).tolist()
-    limits = np.array(re.findall(r">(0\.9{9}\d+) to (0\.9{9}\d+)<", page), dtype=float)
+    limits = np.array(re.findall(r">\((0\.9{9}\d+) to (0\.9{9}\d+)\)<", page)[:2], dtype=float)
     assert np.less(*limits.T).tolist() == [True, True]
 
 

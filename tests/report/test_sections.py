@@ -47,8 +47,8 @@ def test_the_opening_answers_in_plain_words():
     other = "ab".replace(best, "")
     assert answer.startswith(f"In brief {best} has the highest VUS of the 3 markers")
     assert f"cannot tell {best} apart from {other}" in answer
-    assert "shown to be better than c" in answer
-    assert "one from each class" in answer
+    assert f"{best} is shown to be better than c" in answer
+    assert "one case from each class" in answer
     rule = re.search(rf"(\S+) < {best} ≤ (\S+)", answer).groups()
     calls = np.searchsorted(np.array(rule, dtype=float), DATA[best])
     assert calls.tolist() == ost.cutpoints(Y, DATA[best]).predict(DATA[best]).tolist()
@@ -118,7 +118,7 @@ SEEN = DATA.assign(y=DATA.y.where(RNG.logistic(size=240) < (DATA.a - 3) / 2))
         ),
         (
             {"data": SEEN, "unverified": True, "covariates": "age"},
-            USUAL - {"order"} | {"corrected"},
+            USUAL - {"order"} | {"corrected", "adjusted"},
         ),
     ],
 )
@@ -165,11 +165,10 @@ def test_unverified_cases_are_corrected_with_the_covariates():
     assert marker["cutpoints"][0]["threshold"] == fit.cutpoints().thresholds[0]
 
 
-def test_cautions_of_the_cross_validation_reach_the_opening():
-    few = DATA.assign(k=DATA.index // 48)
-    assert "In the combination: There are few" in text_of(
-        analyse(few, cluster="k", combine=True), "answer"
-    )
+def test_few_clusters_are_counted_and_cautioned_once():
+    few = analyse(DATA.assign(k=DATA.index // 48), cluster="k", combine=True)
+    answer = text_of(few, "answer")
+    assert (answer.count("There are few"), "240 cases in 5 clusters" in answer) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +179,7 @@ def test_cautions_of_the_cross_validation_reach_the_opening():
         ({"thresholds": {"a": [DATA.a[0], 99]}}, 'on_threshold="higher"'),
         ({"on_threshold": "higher"}, "needs thresholds"),
         ({"prevalences": [0.5, 0.5]}, "prevalences"),
-        ({"unverified": True, "by": "sex"}, "cannot go with"),
+        ({"unverified": True, "combine": True}, "cannot go with"),
         ({"covariates": "y"}, "is the label"),
     ],
 )
@@ -245,7 +244,7 @@ def test_the_combination_reads_numbers_as_numbers_and_counts_its_cases():
     data = DATA.assign(age=DATA.age.where(DATA.index >= 40).astype(object))
     found = analyse(data, covariates="age", combine=True)
     assert len(json.loads(found.to_json())["combination"]["coefficients"]) == 2
-    assert text_of(found, "answer").count("Missing values leave 200 of the 240 cases") == 2
+    assert text_of(found, "answer").count(" 200 ") == 2
 
 
 def test_rows_of_weight_0_are_not_dropped_from_the_combination():
@@ -259,8 +258,34 @@ def test_separation_gives_no_odds_ratio():
     assert [row["odds_ratio"] for row in found["combination"]["coefficients"]] == [None, None]
 
 
-def test_markers_that_are_corrected_apart_are_said_to_be():
-    found = analyse(SEEN, ["a", "b"], unverified=True, details=1)
-    assert "corrected without the others" in text_of(found, "answer")
+def test_a_page_has_one_correction_and_one_value_for_each_quantity():
+    found = analyse(SEEN, ["a", "b"], unverified=True, covariates="age", by="sex", details=1)
+    record, columns = json.loads(found.to_json()), SEEN[["age"]]
+    joint = ost.verification.compare(SEEN.y, SEEN[["a", "b"]], covariates=columns)
+    a, b = record["markers"]
+    assert [a["vus"], b["vus"]] == approx(joint.estimates.tolist())
+    (pair,) = record["comparison"]["pairs"]
+    assert pair["difference"] == approx(a["vus"] - b["vus"])
+    assert [pair["low"], pair["high"]] == approx(joint.pairs.loc[0, ["low", "high"]].tolist())
+    own = ost.verification.fit(SEEN.y, SEEN.b, covariates=SEEN[["a", "age"]])
+    assert b["subgroups"][0]["pvalue"] == approx(own.by(SEEN.sex).pvalue)
+    by_age = ost.covariates.fit(
+        SEEN.y, SEEN.b, SEEN[["a", "age"]], terms="age", unverified=True
+    ).adjusted
+    assert [b["covariates"][key] for key in ("adjusted", "unadjusted")] == approx(
+        [by_age.estimate, b["vus"]]
+    )
+    hits = [x for x in b["accuracy"]["measures"] if x["table"] == "classes"]
+    assert [row["corrected_low"] for row in b["cutpoints"]] == [
+        row["low"] for row in hits if row["measure"] == "sensitivity"
+    ]
     with pytest.raises(InputError, match="none is unverified"):
         analyse(unverified=True)
+
+
+def test_a_marker_that_cannot_join_the_correction_is_left_out_and_the_rest_share_it():
+    data = SEEN.assign(c=SEEN.c.where(SEEN.y.notna()))
+    found = analyse(data, ["a", "b", "c"], unverified=True, details=1)
+    joint = ost.verification.compare(SEEN.y, SEEN[["a", "b"]])
+    assert found.to_frame().vus.tolist() == approx(joint.estimates.tolist())
+    assert "No result could be given for c" in text_of(found, "answer")

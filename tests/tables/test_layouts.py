@@ -138,7 +138,7 @@ def test_further_columns_of_a_class_are_not_lost(save, vus):
 
 def test_one_case_named_total_is_refused_until_settled(save, rows, vus):
     save([["id", "stage", "m"], *rows[:2], ["Total", *rows[2][1:]], *rows[3:]])
-    assert "Error: Row(s) [4] are marked 'Total'" in vus(*ORDER).said
+    assert "Error: Row [4] is marked 'Total'" in vus(*ORDER).said
     assert vus(*ORDER, "--as-is", "id").is_right
     save([["id", "stage", "m"], *rows[:2], ["Total", "", 99.5], *rows[2:]])
     assert vus(*ORDER).is_right  # Without a class it can do no harm.

@@ -57,7 +57,7 @@ def assert_is_clean(table, order=ORDER):
         ("sep=;\n" + EUROPEAN.replace("1234", "1.234"), "decimal commas"),
         (EUROPEAN.replace("1234", "1\N{NARROW NO-BREAK SPACE}234"), "decimal commas"),
         ("Trial 7, final\n\n".replace(", ", " ") + CLEAN, "row 3"),
-        (CLEAN + "Total,,1239.75\n\nSource: our own files\n", "2 row(s) below"),
+        (CLEAN + "Total,,1239.75\n\nSource: our own files\n", "Below the data, 2 rows"),
         (CLEAN.replace("5,severe", "5,SEVERE"), "letter case"),
         *(
             (CLEAN.replace("None,\n", f"None,{gap}\n"), "missing")

@@ -190,7 +190,7 @@ def test_struck_cells_are_refused_where_they_are_used(sheet, vus):
     assert vus().is_right
     sheet["B5"].font = Font(strike=True)
     sheet.parent.save(FILE)
-    assert "Error: 1 cell(s) of column 'm', from row 5, are struck" in vus().said
+    assert "Error: In column 'm', from row 5, 1 cell is struck" in vus().said
     assert vus("--as-is", "m").is_right
 
 
@@ -225,12 +225,12 @@ def test_what_shows_in_an_xlsx_sheet(sheet, vus):
     found = vus()
     assert found.is_right
     for words in [
-        "'m', from row 14, show an error",
-        "'stage', from row 15, show an error",
-        "hidden or filtered out, and are read all the same: [4]",
+        "'m', from row 14, 1 cell shows an error",
+        "'stage', from row 15, 1 cell shows an error",
+        "hidden or filtered out, but read all the same: [4]",
         "row 2 has '<1.5'",
-        "from row 6, show as percentages",
-        "from row 7, have a number format",
+        "from row 6, 1 cell shows as a percentage",
+        "from row 7, 1 cell has a number format",
     ]:
         assert words in found.said
 
@@ -245,7 +245,7 @@ def test_what_shows_in_an_xls_sheet(study, vus):
     page.row(3).hidden = True
     book.save("file")
     assert vus().is_right
-    assert "from row 14, show an error" in vus().said
+    assert "from row 14, 1 cell shows an error" in vus().said
     assert "all the same: [4]" in vus().said
 
 
@@ -254,7 +254,7 @@ def test_what_shows_in_an_ods_sheet(study, vus):
     rows = [ods_row(*study), *(ods_row(*row) for row in study.to_numpy())]
     write_ods("".join([*rows, ods_row(1, error, attributes='table:visibility="filter"')]))
     assert vus().is_right
-    assert "from row 14, show an error" in vus().said
+    assert "from row 14, 1 cell shows an error" in vus().said
     assert "all the same: [14]" in vus().said
     write_ods("".join([*rows, ods_row(1, '<table:table-cell table:formula="of:=1"/>')]))
     assert "row 14 has a formula" in vus().said
@@ -262,7 +262,7 @@ def test_what_shows_in_an_ods_sheet(study, vus):
     cell = '<table:table-cell table:style-name="s" office:value-type="float" office:value="4"/>'
     style = f'<style:style style:name="s">{line}</style:style>'
     write_ods("".join([*rows, ods_row(1, cell)]), style)
-    assert "from row 14, are struck" in vus().said
+    assert "from row 14, 1 cell is struck" in vus().said
 
 
 @pytest.mark.parametrize("stray", [" ", "x", 7])

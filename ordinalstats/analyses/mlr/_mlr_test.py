@@ -306,8 +306,8 @@ def _cautions(table: ScoreTable, sizes: Mapping[Hashable, int], direction: Direc
         notes.append(
             Note(
                 "few_cases",
-                f"Fewer than {_FEW_CASES} cases in class(es) {', '.join(few)}: the test has little "
-                "or no power there, so a large p-value is no support for the order.",
+                f"Fewer than {_FEW_CASES} cases in class {' and in class '.join(few)}: the test "
+                "has little or no power there, so a large p-value is no support for the order.",
                 DegenerateDataWarning,
             )
         )

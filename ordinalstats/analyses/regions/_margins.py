@@ -10,7 +10,13 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ordinalstats import _display
-from ordinalstats._inputs import Sample, check_choice, check_integer, check_proportion, preview
+from ordinalstats._inputs import (
+    Sample,
+    check_choice,
+    check_integer,
+    check_proportion,
+    mention,
+)
 from ordinalstats._notes import Note, announce
 from ordinalstats._results import Result
 from ordinalstats._typing import Floats, Seed
@@ -183,7 +189,7 @@ def _unbounded(margins: Floats, order: Sequence[Hashable]) -> Note | None:
         return None
     return Note(
         "unbounded_rate",
-        f"The data are too few to bound the rates of the class(es) {preview(labels)} at this "
+        f"The data are too few to bound the rates of the {mention('class', labels)} at this "
         "level, so their margin is 1.",
     )
 

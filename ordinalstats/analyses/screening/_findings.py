@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import special
 
-from ordinalstats._display import SIGNIFICANCE_LEVEL
+from ordinalstats._display import SIGNIFICANCE_LEVEL, counted
 from ordinalstats._inputs import RankedMarkers, missing_by_class_pvalue, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Mask
@@ -15,7 +15,7 @@ from ordinalstats.design._api import design_of
 from ordinalstats.errors import DegenerateDataWarning, OrdinalStatsWarning
 from ordinalstats.estimates._api import adjusted_pvalues
 
-_LEFT_OUT = "They are left out of the adjustment."
+_LEFT_OUT = "Such markers are left out of the adjustment."
 
 
 @dataclass(eq=False)
@@ -37,7 +37,7 @@ class Findings:
         """Make a note if it concerns any marker. In the finding, ``{markers}`` names them."""
         names = tuple(self.names[j] for j in np.flatnonzero(concerned).tolist())
         if names:
-            markers = f"{len(names)} marker(s), {preview(names, 5)},"
+            markers = f"{counted(len(names), 'marker')}, {preview(names, 5)},"
             self.flagged[code] = names
             self.notes.append(Note(code, finding.format(markers=markers), category, python=python))
 
@@ -49,26 +49,26 @@ def findings_on_data(markers: RankedMarkers, volumes: Volumes) -> Findings:
     found.add(
         "class_emptied",
         ~has_value,
-        f"{{markers}} are missing in every case of some class, and have no VUS. {_LEFT_OUT}",
+        f"For {{markers}} every case of some class is missing, so there is no VUS. {_LEFT_OUT}",
         DegenerateDataWarning,
     )
     found.add(
         "no_standard_error",
         has_value & ~has_error,
-        f"{{markers}} have one {design.unit_name} only in some class, and so no standard error, "
-        f"interval or p-value. {_LEFT_OUT}",
+        f"For {{markers}} some class has one {design.unit_name} only, so there is no standard "
+        f"error, interval or p-value. {_LEFT_OUT}",
         DegenerateDataWarning,
     )
     found.add(
         "constant_marker",
         has_value & (volumes.n_levels == 1),
-        "{markers} are constant, so their VUS is that of chance.",
+        "For {markers} the score is constant, so the VUS is that of chance.",
     )
     found.add(
         "zero_variance",
         (volumes.standard_error == 0) & (volumes.n_levels > 1),
-        "{markers} have a standard error of 0, as at a VUS of 0 or 1. It understates the "
-        "uncertainty; their intervals and p-values allow for this.",
+        "For {markers} the standard error is 0, as at a VUS of 0 or 1. It understates the "
+        "uncertainty; the intervals and p-values allow for this.",
     )
     if caution := design.caution(markers.cases.order):
         found.notes.append(Note(caution.code, caution.finding, caution.category))
@@ -76,15 +76,15 @@ def findings_on_data(markers: RankedMarkers, volumes: Volumes) -> Findings:
         found.add(
             "few_units",
             has_error & volumes.is_scarce,
-            "{markers} are left by their missing values with a few clusters or heavy cases in "
-            "some class. Their standard errors are rough, and their intervals widened for that.",
+            "For {markers} missing values leave a few clusters or heavy cases in "
+            "some class. Standard errors are then rough, and intervals widened for that.",
             DegenerateDataWarning,
         )
     sizes = np.array(list(markers.cases.class_counts.values()), dtype=float)
     found.add(
         "marker_missing_by_class",
         _is_missing_by_class(sizes - volumes.class_counts, sizes),
-        "{markers} have missing values that depend on the class. If they also depend on the "
+        "For {markers} missing values depend on the class. If they also depend on the "
         "score, as below a limit of detection, the cases that remain give a biased result.",
     )
     return found
@@ -95,8 +95,8 @@ def note_below_chance(found: Findings, concerned: Mask, either: bool) -> None:
     found.add(
         "below_chance",
         concerned,
-        "{markers} are discoveries with a VUS below chance: the classes differ, but not in their "
-        "order and that direction.",
+        "For {markers} the discovery is of a VUS below chance: the classes differ, but not in "
+        "their order and that direction.",
         python="" if either else 'To find falling markers too, pass direction="either".',
     )
 
@@ -106,8 +106,8 @@ def note_too_few_permutations(found: Findings, concerned: Mask) -> None:
     found.add(
         "too_few_permutations",
         concerned,
-        "{markers} have the least p-value that this many permutations can give, and yet are no "
-        "discoveries.",
+        "For {markers} the p-value is the least that this many permutations can give, and yet "
+        "makes no discovery.",
         python="Raise n_permutations.",
     )
 

@@ -270,7 +270,10 @@ class Screen(Result):
 
     def _title(self) -> str:
         measure, chance = _display.measure_name(self.order), _display.number(self.chance)
-        return f"Screen of {len(self.markers)} marker(s) by {measure} (chance {chance})"
+        return (
+            f"Screen of {_display.counted(len(self.markers), 'marker')} by {measure} (chance "
+            f"{chance})"
+        )
 
     def _details(self) -> dict[str, object]:
         adjusted, n = self._columns["adjusted_pvalue"], self._columns["n"]

@@ -287,7 +287,7 @@ def _require_estimates(results: Any) -> list[float]:
         )
     if infinite := [name for name, result in results.items() if np.isinf(result.estimate)]:
         raise DegenerateDataError(
-            f"The estimate(s) of {preview(infinite)} are infinite, so there is no difference to "
+            f"The estimate is infinite for {preview(infinite)}, so there is no difference to "
             "estimate. Report each one's own interval."
         )
     return [result._require_standard_error() for result in results.values()]

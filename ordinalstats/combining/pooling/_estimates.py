@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats._results import Result
 from ordinalstats.combining.comparisons._build import build_comparison
@@ -58,7 +58,7 @@ class Pooling:
             return sum(parts) / len(parts)
         if differing := {key for part in parts for key in set(part) ^ set(first)}:
             raise DegenerateDataError(
-                f"The group(s) {preview(differing)} could be estimated in some imputations alone. "
+                f"The {mention('group', differing)} could be estimated in some imputations alone. "
                 "Merge small groups."
             )
         return {key: self.parts([part[key] for part in parts]) for key in first}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ordinalstats import _display
 from ordinalstats._docstrings import shared_docs
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import Cases, preview
 from ordinalstats._results import Printout, Result
 from ordinalstats.combining.comparisons._comparison import Comparison
 from ordinalstats.combining.readers._variance import Panel
@@ -84,6 +84,7 @@ class ReaderStudy(Result):
     _comparison: Comparison | None
     _answers: Mapping[tuple[Hashable, Hashable], Estimate]
     _panel: Panel
+    _cases: Cases
 
     @property
     def comparison(self) -> Comparison:

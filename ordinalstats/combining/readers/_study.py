@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from ordinalstats import _display
-from ordinalstats._inputs import Readings, preview
+from ordinalstats._inputs import Readings, mention
 from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats.combining._asking import Question, ask_each, notes_by_kind
 from ordinalstats.combining._mean import mean_of
@@ -76,7 +76,7 @@ def combine_readers(
         )
         for j, test in enumerate(tests)
     }
-    comparison, degrees = None, np.empty(0)
+    comparison = None
     if len(tests) > 1:
         pair_tests = _pair_tests([each._fit for each in means.values()], panel)
         degrees = pair_tests.joint.degrees_of_freedom
@@ -103,6 +103,7 @@ def combine_readers(
         _comparison=comparison,
         _answers=answers,
         _panel=panel,
+        _cases=readings.cases,
         **record,
     )
 
@@ -182,11 +183,11 @@ def _notes_of(readings: Readings, answers: Mapping[Cell, Estimate]) -> list[Note
 
 def _dropped(readings: Readings) -> Note | None:
     finding = (
-        f"{readings.rows.n_dropped} reading(s) were dropped for missing values. Each reader's "
-        "estimate rests on the cases that are left to that reader."
+        f"{_display.counted(readings.rows.n_dropped, 'reading', 'were')} dropped for missing "
+        "values. Each reader's estimate rests on the cases that are left to that reader."
     )
     for role, lost in readings.lost.items():
-        finding += f" Nothing is left of the {role}(s) {preview(lost)}." * bool(lost)
+        finding += f" Nothing is left of the {mention(role, lost)}." * bool(lost)
     return Note("readings_dropped", finding) if readings.rows.n_dropped else None
 
 
@@ -216,7 +217,7 @@ def _unequal_pairs(tests: Sequence[Hashable], panel: Panel, level: float) -> Not
 
 def _stand_alone(tests: Sequence[Hashable]) -> Note | None:
     finding = (
-        f"The test(s) {preview(tests)} have one reader, who counts as fixed, like a stand-alone "
+        f"The {mention('test', tests, 'have')} one reader, who counts as fixed, like a stand-alone "
         "model. The result does not extend to other readers of those tests."
     )
     return Note("stand_alone", finding) if tests else None

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import (
     INPUT_NOTES,
     Cases,
@@ -63,12 +64,12 @@ def by_groups(
     listed = "; ".join(_with_reason(name, why) for name, why in list(left_out.items())[:12])
     if len(estimates) < 2:
         raise DegenerateDataError(
-            f"{len(estimates)} group(s) can be estimated, and two are needed. "
+            f"{counted(len(estimates), 'group')} can be estimated, and two are needed. "
             + (f"Left out: {listed}." if listed else "")
         )
     notes = notes_by_kind(estimates)
     if left_out:
-        finding = f"{len(left_out)} group(s) were left out of everything: {listed}."
+        finding = f"{counted(len(left_out), 'group', 'were')} left out of everything: {listed}."
         notes.insert(0, Note("groups_left_out", finding, DegenerateDataWarning))
     if intervals == "standard" and (
         flat := [name for name, each in estimates.items() if not each._fit.standard_limits]

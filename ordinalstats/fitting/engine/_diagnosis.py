@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ordinalstats._inputs import preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import FitWarning
 from ordinalstats.fitting.engine._basis import Basis
@@ -15,7 +16,7 @@ from ordinalstats.fitting.engine._fit import LinkFit
 def empty_levels_note(empty: Mapping[str, Sequence[object]]) -> Note | None:
     """Name the declared levels of each column that no case has."""
     listed = [f"{preview(levels)} of {name!r}" for name, levels in empty.items() if len(levels)]
-    finding = f"The level(s) {'; '.join(listed)} have no cases, and were left out of the model."
+    finding = f"Levels with no cases were left out of the model: {'; '.join(listed)}."
     return Note("empty_levels", finding, FitWarning) if listed else None
 
 
@@ -35,8 +36,8 @@ def diagnose(
     names = np.array([*nominal, *location, *scale], object)
     if separating := dict.fromkeys(names[np.r_[cuts[:, 1:].any(axis=0), slopes, scales]]):
         finding = (
-            f"Separation: the column(s) {preview(separating)} predict some cases perfectly, so "
-            "their coefficients have no finite estimate and no standard error. The score still "
+            f"Separation: the {mention('column', separating, 'predict')} some cases perfectly, so "
+            "no coefficient there has a finite estimate or a standard error. The score still "
             "ranks."
         )
         notes.append(Note("separation", finding, FitWarning))
@@ -49,8 +50,8 @@ def diagnose(
         notes.append(Note("crossing_thresholds", finding, FitWarning))
     if not fit.converged:
         finding = (
-            f"The fit did not converge in {fit.maximum.n_iter} step(s), so it has no standard "
-            "errors."
+            f"The fit did not converge in {counted(fit.maximum.n_iter, 'step')}, so it has no "
+            "standard errors."
         )
         notes.append(Note("not_converged", finding, FitWarning))
     return [replace(note, python=advice.get(note.code, "")) for note in notes]
@@ -61,16 +62,16 @@ def left_out_notes(basis: Basis, columns: Sequence[str]) -> list[Note]:
     notes, names = [], np.array(columns, object)
     if basis.constant.any():
         finding = (
-            f"The column(s) {preview(names[basis.constant])} are constant and were left out, with "
-            "coefficient 0. The model has an intercept of its own."
+            f"The {mention('column', names[basis.constant], 'are')} constant, and so left out, "
+            "with coefficient 0. The model has an intercept of its own."
         )
         notes.append(Note("constant_columns", finding, FitWarning))
     if basis.collinear:
         pairs = [f"{names[j]!r} with {preview(names[by])}" for j, by in basis.collinear.items()]
         listed = "; ".join(pairs if len(pairs) <= 12 else [*pairs[:12], "..."])
         finding = (
-            f"{len(pairs)} column(s) are collinear with earlier ones and were left out, with "
-            f"coefficient 0: {listed}."
+            f"{counted(len(pairs), 'column', 'are')} collinear with earlier ones, and so left "
+            f"out, with coefficient 0: {listed}."
         )
         notes.append(Note("collinear_columns", finding, FitWarning))
     return notes

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ordinalstats._display import counted
+
 _CAN_LEAVE_INTEGERS = {np.add, np.subtract, np.multiply, np.square, np.power, np.reciprocal}
 _LOGIC = {np.invert, np.bitwise_and, np.bitwise_or}
 
@@ -23,7 +25,7 @@ class Variable(pd.Series):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         if any(isinstance(each, Variable) for each in options.get("out", ())):
-            raise TypeError(f"{ufunc.__name__} takes {ufunc.nin} argument(s)")
+            raise TypeError(f"{ufunc.__name__} takes {counted(ufunc.nin, 'argument')}")
         if ufunc in _LOGIC and method == "__call__":
             return _logic(ufunc, *inputs)
         if method != "__call__" or ufunc.nout > 1:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ordinalstats import _display
-from ordinalstats._inputs import Cases, Column, preview
+from ordinalstats._inputs import Cases, Column, mention, preview
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.design._api import probe_terms
 from ordinalstats.errors import InputError
@@ -181,7 +181,7 @@ class Encoder:
             for name in filter(self.is_factor, self.names)
             for level in self.frame[name][~self.frame[name].isin(self.frame[name][rows])].unique()
         ]
-        return f"the level(s) {preview(absent)}" if absent else ""
+        return f"the {mention('level', absent)}" if absent else ""
 
     def probes(self, shares: Floats) -> dict[str, Floats]:
         """Return for each column the terms by which a model's fit to it is checked."""

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from formulaic.transforms import TRANSFORMS
 
+from ordinalstats._display import counted
 from ordinalstats.errors import InputError
 from ordinalstats.fitting.terms._arithmetic import Variable, as_variable
 
@@ -169,7 +170,9 @@ def _wrapped(function: str, *args: ast.expr, keywords: Sequence[ast.keyword] = (
 def _defined(side: Any) -> Any:
     """Return a side of a comparison, which would take an undefined value for "no"."""
     if np.any(pd.isna(side)):
-        raise ValueError(f"it compares values that are undefined in {np.sum(pd.isna(side))} row(s)")
+        raise ValueError(
+            f"it compares values that are undefined in {counted(np.sum(pd.isna(side)), 'row')}"
+        )
     return side
 
 

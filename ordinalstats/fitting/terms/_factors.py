@@ -11,7 +11,8 @@ from formulaic import FactorValues
 from formulaic.transforms.contrasts import Contrasts, CustomContrasts, TreatmentContrasts
 from formulaic.utils.cast import as_columns
 
-from ordinalstats._inputs import Column, as_column, preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import Column, as_column, mention, preview
 from ordinalstats._typing import Array, Floats, Indices
 from ordinalstats.errors import InputError
 from ordinalstats.fitting.terms._expression import Categories, Factor, evaluate
@@ -256,8 +257,9 @@ def _has_levels(column: pd.Series) -> bool:
 def _require_defined(factor: Factor, is_undefined: Array) -> None:
     if is_undefined.any():
         raise InputError(
-            f"The term {factor.text} is infinite or undefined in {is_undefined.sum()} row(s), as "
-            "the logarithm of 0 is. Change the term, or remove those rows."
+            f"The term {factor.text} is infinite or undefined in "
+            f"{counted(is_undefined.sum(), 'row')}, as the logarithm of 0 is. Change the term, or "
+            "remove those rows."
         )
 
 
@@ -271,10 +273,13 @@ def _levels(result: _Result) -> Levels:
     found, listed = levels.seen, tuple(dict.fromkeys(result.categories.levels))
     if empty := [level for level in listed if level not in found]:  # One could be the reference.
         raise InputError(
-            f"The level(s) {preview(empty)} of {column.name} have no cases. Leave them out."
+            f"In {column.name}, the {mention('level', empty, 'have')} no cases. Leave out empty "
+            "levels."
         )
     if unlisted := [level for level in found if level not in listed]:
-        raise InputError(f"{column.name} does not list the level(s) {preview(unlisted)}. Add them.")
+        raise InputError(
+            f"{column.name} does not list the {mention('level', unlisted)}. List every level."
+        )
     return Levels(listed)
 
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import Cases, Column, factorize, preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import Cases, Column, factorize, mention, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Indices
 from ordinalstats.errors import DegenerateDataError, FitWarning, InputError
@@ -73,8 +74,9 @@ class Groups:
         positions = self.labels.get_indexer(labels)
         if (positions < 0).any():
             raise InputError(
-                f"The group(s) {preview(labels[positions < 0].unique(), 5)} of {self.name!r} are "
-                'new, so nothing is known of their effects. Use effects="average" for them.'
+                f"In {self.name!r}, the "
+                f"{mention('group', labels[positions < 0].unique(), 'are', 5)} new, and nothing "
+                'is known of new groups. Use effects="average" for them.'
             )
         return positions
 
@@ -108,8 +110,8 @@ def check_groups(groups: Sequence[Groups], cases: Cases) -> None:
     for each in groups:
         if len(each.labels) < _FEWEST_GROUPS:
             raise DegenerateDataError(
-                f"{each.name!r} has {len(each.labels)} group(s), too few to estimate a variance "
-                "from. Put the column in the formula instead."
+                f"{each.name!r} has {counted(len(each.labels), 'group')}, too few to estimate a "
+                "variance from. Put the column in the formula instead."
             )
         if np.bincount(each.codes, cases.counts).max() == 1:
             raise DegenerateDataError(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ordinalstats._inputs import Column, declares_levels, factorize, preview
+from ordinalstats._inputs import Column, declares_levels, factorize, mention, preview
 from ordinalstats._typing import Indices
 from ordinalstats.errors import InputError
 
@@ -24,7 +24,7 @@ class Levels(NamedTuple):
         places = {level: k for k, level in enumerate(self.seen)}
         if unknown := [level for level in found if level not in places]:
             raise InputError(
-                f"{column.name!r} has the level(s) {preview(unknown)}, but the model was "
+                f"{column.name!r} has the {mention('level', unknown)}, but the model was "
                 f"fitted on cases of {preview(self.seen)} alone, and cannot predict for others. "
                 "Merge rare levels before fitting."
             )

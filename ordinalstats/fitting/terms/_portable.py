@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import as_column, preview
 from ordinalstats._typing import Array, Floats, Mask
 from ordinalstats.errors import InputError
@@ -139,7 +140,9 @@ def _columns(factor: Mapping[str, Any], values: Mapping[str, Array], n_rows: int
         levels = Levels(tuple(factor["levels"]))
         return coding[levels.positions(as_column(found, name)) if n_rows else []]
     if n_undefined := np.sum(~np.isfinite(found := found.astype(float))):
-        raise InputError(f"The term {name} is infinite or undefined in {n_undefined} row(s).")
+        raise InputError(
+            f"The term {name} is infinite or undefined in {counted(n_undefined, 'row')}."
+        )
     return _spline(factor, found) if "knots" in factor else found[:, None]
 
 
@@ -171,7 +174,7 @@ def _value(tree: Tree, values: Mapping[str, Array]) -> Any:
         raise ValueError(f"{name!r:.40} is not among the transforms that a model may use")
     function = (OF_NUMBERS | _OF_LEVELS_TOO)[name]
     if len(arguments) != function.nin:
-        raise ValueError(f"{name} takes {function.nin} argument(s)")
+        raise ValueError(f"{name} takes {counted(function.nin, 'argument')}")
     arguments = [np.asarray(x, float if name in OF_NUMBERS else object) for x in arguments]
     is_undefined = reduce(np.logical_or, map(pd.isna, arguments))  # Or it would pass for "no".
     return np.where(is_undefined, np.nan, np.asarray(function(*arguments), float))

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import stdtr
 
+from ordinalstats._display import agreeing
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.estimates._api import critical_value, student_quantile
@@ -167,7 +168,7 @@ def _too_few_cases(n_cases: float, n_parameters: int) -> Note:
     return Note(
         "too_few_cases",
         f"There are no intervals or p-values: the model has {n_parameters} parameters, and the "
-        f"rows add up to {n_cases:.6g} case(s).",
+        f"rows add up to {n_cases:.6g} {agreeing(n_cases, 'case')[0]}.",
     )
 
 

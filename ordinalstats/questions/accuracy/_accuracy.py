@@ -367,7 +367,7 @@ def _never_called(calls: Calls) -> Note | None:
     return Note(
         "undefined_measure",
         f"No case is classified as {preview(never)}, so that class's predictive value and "
-        "likelihood ratio are 0/0: their estimate is NaN, and their confidence interval is the "
+        "likelihood ratio are 0/0: they have no estimate, and their confidence interval is the "
         "whole range.",
     )
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._inputs import preview
+from ordinalstats._inputs import mention
 from ordinalstats._notes import Note
 from ordinalstats._typing import Array, Floats, Indices, Mask
 from ordinalstats.design._api import Draw, Influence, VarianceModel, sum_by_group
@@ -59,7 +59,7 @@ class Calls:
         order = self.source.order
         cells = [(order[k], self.names[j]) for k, j in np.argwhere(self._signed < -1e-9)]
         finding = (
-            f"Negative weights put the cell(s) {preview(cells)} of true and assigned class below "
+            f"Negative weights put the {mention('cell', cells)} of true and assigned class below "
             "0. Each is taken as 0, so that every measure lies in its range."
         )
         return Note("negative_cells", finding, DegenerateDataWarning) if cells else None

@@ -204,7 +204,7 @@ def _unbounded(is_open: Mask, order: tuple[Hashable, ...]) -> Note | None:
         return None
     return Note(
         "unbounded_threshold",
-        f"The data do not bound the threshold(s) between the classes {preview(pairs)}, so a limit "
+        f"The data do not bound the threshold between the classes {preview(pairs)}, so a limit "
         "is infinite. At this level the best threshold may lie beyond all the scores seen, or it "
         "may be best to classify no case as some class.",
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
+from ordinalstats._display import counted
 from ordinalstats._notes import Note, warn
 from ordinalstats._typing import Array, Floats
 from ordinalstats.errors import FitWarning, InputError
@@ -75,7 +76,7 @@ def warn_unless_converged(name: str, result: Any, max_iter: int, tol: float) -> 
     gradient, exhausted = np.abs(result.jac).max(), result.nit >= max_iter
     if not gradient <= (tol if exhausted else max(tol, _ROUNDING_GRADIENT)):
         finding = (
-            f"{name} did not converge: after {result.nit} iteration(s) the gradient is "
+            f"{name} did not converge: after {counted(result.nit, 'iteration')} the gradient is "
             f"{gradient:.2g}, above tol={tol:g}."
         )
         if not exhausted:

@@ -9,7 +9,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from ordinalstats._inputs import class_position, preview
+from ordinalstats._inputs import class_position, mention, preview
 from ordinalstats._typing import Floats, Order
 from ordinalstats.errors import ClassOrderError, InputError
 from ordinalstats.rankers._base import Ranker
@@ -238,6 +238,6 @@ def _ordered_model_probabilities(result: Any, X: Any) -> Floats:
     if hasattr(X, "columns") and hasattr(fitted_on, "columns"):
         # statsmodels pairs columns by position, whatever their names.
         if absent := [name for name in fitted_on.columns if name not in X.columns]:
-            raise InputError(f"X lacks the column(s) {preview(absent)} of the fitted model.")
+            raise InputError(f"X lacks the {mention('column', absent)} of the fitted model.")
         X = X[list(fitted_on.columns)]
     return np.asarray(result.predict(check_array(X, dtype=np.float64)))

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import chdtri
 from sklearn.utils.parallel import Parallel, delayed
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import check_integer, check_n_jobs
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats
@@ -93,7 +94,10 @@ def cross_validate(
         notes.append(Note("rare_class", f"Class {rarest!r} is too rare to fill every fold."))
     if unseen := int(folds.parts.counts[~folds.is_held.any(axis=0)].sum()):
         notes.append(
-            Note("never_held_out", f"{unseen} case(s) are never held out, and not counted.")
+            Note(
+                "never_held_out",
+                f"{counted(unseen, 'case', 'are')} never held out, and not counted.",
+            )
         )
     return found, notes
 

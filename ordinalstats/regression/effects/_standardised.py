@@ -108,7 +108,8 @@ class Standardiser:
         if prediction.is_crossed.any():
             raise DegenerateDataError(
                 f"With {self.name!r} so set, the thresholds cross in "
-                f"{prediction.is_crossed.sum()} row(s), which then have no probabilities."
+                f"{_display.counted(prediction.is_crossed.sum(), 'row')}, leaving no "
+                "probabilities there."
             )
         weights = self.variance.fit.weights * np.array(list(groups.values()))
         totals = weights.sum(axis=1)

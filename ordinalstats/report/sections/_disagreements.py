@@ -25,15 +25,11 @@ class Disagreements(Section):
         self._reasons = " ".join(dict.fromkeys(verdict.reason for verdict in verdicts))
 
     def answer(self) -> Iterator[Block]:
-        """Name the questions, and say why."""
+        """Name the questions on which the opening would read otherwise."""
         other = "standard" if self._intervals == "auto" else "default"
-        questions = listed((verdict.question for verdict in self._verdicts), most=4)
-        yield Cautions(
-            [
-                f"The {other} method reaches another conclusion on {questions}. {self._reasons} "
-                "Both results are under Disagreements."
-            ]
-        )
+        if said := [x.question for x in self._verdicts if x.is_in_opening and x.changes_conclusion]:
+            finding = f"The {other} method reaches another conclusion on {listed(said, most=2)}"
+            yield Cautions([f"{finding}: see Disagreements."])
 
     def page(self) -> Iterator[Block]:
         """Return the two methods side by side."""

@@ -1,12 +1,13 @@
 """Many markers, tested with an allowance for their number."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from math import isnan
 from typing import Any
 
 from ordinalstats import _display
-from ordinalstats._display import percent
+from ordinalstats._display import counted, percent
 from ordinalstats._notes import Note
 from ordinalstats.analyses._api import Screen, screen
 from ordinalstats.report._attempt import noting
@@ -18,11 +19,13 @@ from ordinalstats.report._section import Section
 from ordinalstats.report._words import (
     DEFAULT,
     REPLACED,
-    counted,
+    cases_in_words,
+    estimate,
     estimate_of,
     listed,
     meaning_of_vus,
     pvalue,
+    with_intervals,
 )
 from ordinalstats.report.sections._forest import forest
 
@@ -39,32 +42,52 @@ _BY_PERMUTATION = (
     "give, so the two can disagree."
 )
 _SOURCES = {"fdr_bh": "benjamini1995", "holm": "holm1979"}
+_FINDINGS = {"increasing": "rises", "decreasing": "falls"}
+_OPPOSITE = {"increasing": "decreasing", "decreasing": "increasing"}
+_ONE_WAY = Note(
+    "below_chance",
+    "Some hits run against the declared direction, in which others like them are easily missed.",
+    command_line="To seek both directions alike, pass --either-direction.",
+)
+_NO_ORDER = "no order shown"
+_ON_FINDINGS = (
+    "A hit rises if larger values rank the classes better than chance, and falls if smaller "
+    "values do. With no order shown, it differs between the classes in some other way."
+)
 
 
 class Screening(Section):
-    """The best markers of a screen. The JSON and the export have all."""
+    """The hits of a screen, or its best markers if it has none. The export has all."""
 
-    key, title = "markers", "The best markers"
+    key = "markers"
 
     def __init__(self, data: StudyData, top: int, **options: Any) -> None:
         """``options`` are for `screen`."""
-        self._data, self._top = data, top
+        self._data = data
         notes: list[Note] = []
         with data.wording_refusals():
             job = partial(screen, data.labels, data.markers, **data.shared() | options)
-            self.found = noting(job, notes)
+            self.found = found = noting(job, notes)
             # Permutations decide alike under both methods.
-            others = [] if self.found.n_permutations else set(BOTH) - {self.found.intervals}
+            others = [] if found.n_permutations else set(BOTH) - {found.intervals}
             self._others = [noting(partial(job, intervals=method), []) for method in others]
-        self.notes = data.worded(notes)
-        self.measure = _display.measure_name(self.found.order)
-
-    def best(self, most: int) -> list[Any]:
-        """Return the records of the best few."""
-        return _records(self.found, self.found.top(most))
+        kept = [note for note in notes if note.code != _ONE_WAY.code]
+        if len(kept) < len(notes) and found.direction != "either" and len(found.order) > 2:
+            kept.append(_ONE_WAY)
+        self.notes = data.worded(kept)
+        self.measure = _display.measure_name(found.order)
+        self._rows = {row["name"]: row for row in _records(found, found.to_frame())}
+        for row in self._rows.values():
+            row |= {"finding": None, "reversed_vus": None}
+        self._hits = self._find_directions([self._rows[x] for x in found.discoveries().index])
+        best = [self._rows[name] for name in found.top(top).index]
+        self.listed = self._hits[:top] or best
+        self.title = "The hits" if self._hits else "The best markers, none of which is a hit"
 
     def remarks(self) -> Iterator[str]:
         """Say what a printed table needs beside it, and the page has in other places."""
+        if len(self._hits) > len(self.listed):
+            yield self._extent()
         if self.found.intervals == "standard":
             yield "The intervals are the standard ones."
         if self.found.n_permutations:
@@ -77,49 +100,61 @@ class Screening(Section):
     def verdict(self) -> str:
         """Count the discoveries."""
         found = self.found
-        count = len(found.discoveries())
         return (
-            f"{count:,} of {counted(len(found.markers), 'marker')} "
-            f"{'differs' if count == 1 else 'differ'} from chance, "
+            f"{len(self._hits):,} of {counted(len(found.markers), 'marker')} "
+            f"{'differs' if len(self._hits) == 1 else 'differ'} from chance, "
             f"{_ADJUSTMENTS[found.adjust][0]}."
         )
 
     def answer(self) -> Iterator[Block]:
-        """Say how many were found, and name the best."""
-        best = listed(f"{row['name']} at {estimate_of(row, 'vus')}" for row in self.best(3))
-        yield Text(meaning_of_vus(self.found.order), lead=self.verdict())
+        """Say how many were found, in which directions, and which are the strongest."""
+        counts = Counter(row["finding"] for row in self._hits)
+        verbs = {"rises": "rise", "falls": "fall", _NO_ORDER: "show"}
+        split = listed(
+            counted(counts[key], "", verb)
+            + (" no order" if key == _NO_ORDER else " with the class")
+            for key, verb in verbs.items()
+            if counts[key]
+        )
+        said = f"Of these hits, {split}. " if self._hits else ""
+        yield Text(f"{said}{meaning_of_vus(self.found.order)}", lead=self.verdict())
         level = percent(self.found.confidence_level)
+        strongest = listed(f"{row['name']} ({row['finding']})" for row in self._hits[:3])
+        said = f"The list starts with {strongest}. " if self._hits else ""
         yield Text(
-            f"The table starts with {best}. Each estimate has a {level} confidence interval (CI). "
-            "The best of many estimates tend to be too high, and their intervals do not allow for "
-            "that: confirm them in new cases."
+            f"{said}Each estimate has a {level} confidence interval (CI). The best of many "
+            "estimates tend to be too high, and their intervals do not allow for that: confirm "
+            f"them in new cases. The screen has {cases_in_words(self.found._ranked.cases)}."
         )
         yield Cautions(self.notes)
 
     def page(self) -> Iterator[Block]:
         """Return a table and a forest plot."""
-        found, rows, level = self.found, self.best(self._top), percent(self.found.confidence_level)
-        caption = (
-            f"The best {len(rows):,} of {counted(len(found.markers), 'marker')}, by the lower "
-            f"limits of their intervals. The chance level is {found.chance:.2g}."
-        )
+        found, rows, level = self.found, self.listed, percent(self.found.confidence_level)
+        caption = f"{self._extent()} The chance level is {found.chance:.2g}."
+        caption += f" {_ON_FINDINGS}" if self._hits else ""
         caption += f" {_BY_PERMUTATION}" if found.n_permutations else ""
-        columns = {
-            "Marker": [row["name"] for row in rows],
-            f"{self.measure} ({level} CI)": [estimate_of(row, "vus") for row in rows],
+        columns: dict[str, Any] = {"Marker": [row["name"] for row in rows]}
+        if self._hits:
+            columns["Direction"] = [row["finding"] for row in rows]
+        columns[f"{self.measure} ({level} CI)"] = [estimate_of(row, "vus") for row in rows]
+        if any(row["reversed_vus"] is not None for row in rows):
+            columns["Read the other way"] = [
+                "" if row["reversed_vus"] is None else estimate(row["reversed_vus"]) for row in rows
+            ]
+        columns |= {
             "p": [pvalue(row["pvalue"]) for row in rows],
             "Adjusted p": [pvalue(row["adjusted_pvalue"]) for row in rows],
-            "Direction": [row["direction"] for row in rows],
             "Cases": [f"{row['n']:,}" for row in rows],
         }
-        yield Table.of_columns("screen", _records(found, found.to_frame()), caption, columns)
-        caption = (
-            f"The {self.measure} of the best markers, each with its own {level} confidence "
-            "interval."
-        )
-        if rows:
-            panel = forest(rows[:_MOST_DRAWN], "name", "vus", caption, found.order)
-            yield Picture("forest", [panel])
+        yield Table.of_columns("screen", list(self._rows.values()), caption, columns)
+        drawn = [
+            {**row, "name": f"{row['name']} ({row['finding']})" if self._hits else row["name"]}
+            for row in rows[:_MOST_DRAWN]
+        ]
+        which = "those markers" if len(drawn) == len(rows) else f"the table's top {len(drawn)}"
+        caption = f"The {self.measure} of {which}{with_intervals(drawn, level)}"
+        yield Picture("forest", [forest(drawn, "name", "vus", caption, found.order)])
         if self._data.reading:
             yield Fold("How the file was read", [Cautions(self._data.reading)])
 
@@ -141,6 +176,11 @@ class Screening(Section):
         yield from self._data.design_sentences("gave")
         level = percent(found.confidence_level)
         yield from on_volumes(self._data, len(found.order), level, found.intervals)
+        if any(row["reversed_vus"] is not None for row in self._hits):
+            yield (
+                "A hit below chance was read in the other direction too, and was given that "
+                "direction if its interval then lay above chance."
+            )
         if found.n_permutations:
             yield f"P-values come from up to {found.n_permutations} permutations of the classes."
         else:
@@ -170,9 +210,42 @@ class Screening(Section):
         }
         record |= {
             "n_discoveries": len(found.discoveries()),
-            "markers": _records(found, found.to_frame()),
+            "markers": list(self._rows.values()),
         }
         record |= {"flagged": found.flagged, "notes": [*self._data.reading, *self.notes]}
+
+    def _find_directions(self, hits: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Give each hit its finding. Return them by the lower limit in their own direction."""
+        found, strength = self.found, {row["name"]: row["low"] for row in hits}
+        for row in hits:
+            row["finding"] = _FINDINGS[row["direction"]]
+        if below := {row["name"]: row for row in hits if row["vus"] < found.chance}:
+            options: dict[str, Any] = self._data.shared() | {"intervals": found.intervals}
+            options["direction"] = {k: _OPPOSITE[row["direction"]] for k, row in below.items()}
+            options["confidence_level"] = found.confidence_level
+            markers = {name: self._data.markers[name] for name in below}
+            turned = noting(partial(screen, self._data.labels, markers, **options), []).to_frame()
+            for row, other in zip(below.values(), turned.to_dict("records"), strict=True):
+                # With two classes, below chance in one direction is above it in the other.
+                is_ordered = len(found.order) == 2 or other["low"] > found.chance
+                row["finding"] = _FINDINGS[other["direction"]] if is_ordered else _NO_ORDER
+                row["reversed_vus"], strength[row["name"]] = other["vus"], other["low"]
+        return sorted(hits, key=lambda row: -strength[row["name"]])
+
+    def _extent(self) -> str:
+        """Say which markers are listed, and how many more the export has."""
+        n_listed, n_markers = len(self.listed), len(self.found.markers)
+        if not self._hits:
+            return (
+                f"The best {n_listed:,} of {counted(n_markers, 'marker')}, by the lower limits of "
+                "their intervals."
+            )
+        if n_more := len(self._hits) - n_listed:
+            return (
+                f"The strongest {n_listed:,} of the {len(self._hits):,} hits. The export has "
+                f"{counted(n_more, 'more hit')}, and every other marker."
+            )
+        return "Every hit, from the strongest. The export has every marker."
 
 
 def _records(found: Screen, table: Any) -> list[Any]:

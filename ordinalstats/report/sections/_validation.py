@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
+from math import isnan
 from typing import Any
 
 import numpy as np
 
 from ordinalstats import plot
-from ordinalstats._display import class_names, percent
+from ordinalstats._display import percent
 from ordinalstats._inputs import as_column
-from ordinalstats._notes import Note, Notes
+from ordinalstats._notes import Note
 from ordinalstats.estimates._api import Intervals, critical_value, positive_classes, pvalue_from
 from ordinalstats.report._attempt import attempt, noting
 from ordinalstats.report._blocks import Block, Cautions, Fold, Panel, Picture, Table, Text
@@ -26,29 +27,40 @@ from ordinalstats.report._section import Section
 from ordinalstats.report._words import (
     DEFAULT,
     REPLACED,
-    counted,
+    cases_in_words,
+    estimate,
     estimate_of,
-    in_full,
     listed,
-    meaning_of_vus,
+)
+from ordinalstats.report.sections._validation_verdicts import (
+    IDEALS,
+    on_calibration,
+    on_chance,
+    on_net_benefit,
+    useful_risks,
 )
 from ordinalstats.validation._api import validate
 
-_RISKS = np.arange(1, 20) / 20
-_BACKWARDS = {"reversed_score", "columns_out_of_order"}
 _MOST_DRAWN = 6  # Boundaries.
-_SCALED = "0 for no predictors, 1 if perfect"
-_MEASURES = {
-    "vus": ("VUS", "higher is better"),
-    "concordance": ("C-index", "0.5 is chance"),
-    "mean_pairwise_auc": ("Mean AUC of pairs of classes", "0.5 is chance"),
-    "pdi": ("Polytomous discrimination index", "higher is better"),
-    "brier": ("Brier score, summed over classes", "lower is better"),
-    "ranked_probability_score": ("Ranked probability score", "lower is better"),
-    "log_loss": ("Log loss", "lower is better"),
-    "scaled_brier": ("Scaled Brier score", _SCALED),
-    "scaled_ranked_probability_score": ("Scaled ranked probability score", _SCALED),
-    "scaled_log_loss": ("Scaled log loss", _SCALED),
+# These explain a row of a table, or repeat a verdict.
+_DETAILS = {
+    "absent_class",
+    "certain_risks",
+    "columns_out_of_order",
+    "infinite_log_loss",
+    "no_calibration",
+}
+_MEASURES = {  # Each with its name, and its value for a perfect model.
+    "vus": ("VUS", 1),
+    "concordance": ("C-index", 1),
+    "mean_pairwise_auc": ("Mean AUC of pairs of classes", 1),
+    "pdi": ("Polytomous discrimination index", 1),
+    "brier": ("Brier score, summed over classes", 0),
+    "ranked_probability_score": ("Ranked probability score", 0),
+    "log_loss": ("Log loss", 0),
+    "scaled_brier": ("Scaled Brier score", 1),
+    "scaled_ranked_probability_score": ("Scaled ranked probability score", 1),
+    "scaled_log_loss": ("Scaled log loss", 1),
 }
 _SAME_FOR_TWO = (
     "concordance",
@@ -63,7 +75,6 @@ _CALIBRATION = {
     "observed_over_expected": "Observed over expected",
     "ici": "Mean error of the risks (ICI)",
 }
-_IDEALS = {"intercept": 0, "slope": 1, "observed_over_expected": 1}
 
 
 class Validation(Section):
@@ -90,83 +101,37 @@ class Validation(Section):
             what = f"The calibration curve of {event} is"
             if (curve := attempt(what, partial(found.calibration_curve, k), notes)) is not None:
                 self._curves[k] = curve
-        self.notes = data.worded(notes)
+        self._notes, self.notes = notes, data.worded(notes)
+        self._useful = {k: useful_risks(found, k) for k in self._events}
+        baselines = found._measured.baselines
+        self._measures = [row | {"baseline": baselines[row["measure"]]} for row in self._measures]
 
     def answer(self) -> Iterator[Block]:
-        """Give the VUS, and name each fault of calibration."""
-        found, faults = self.found, []
-        measure = "an AUC" if len(found.order) == 2 else "a VUS"
-        names = dict(zip(found.order, class_names(found.order), strict=True))
-        if absent := [f"class {names[k]}" for k, n in found.class_counts.items() if not n]:
-            yield Text(
-                "The table has the measures that do not need every class.",
-                lead=f"The sample has no case of {listed(absent)}, and so cannot give {measure}.",
-            )
-        else:
-            volume = in_full(estimate_of(self._measures[0]), found.confidence_level)
-            yield Text(
-                meaning_of_vus(found.order, "model"), lead=f"The model has {measure} of {volume}."
-            )
-        for k, event in self._events.items():
-            if n_refuted := found._measured.calibration_at(k).n_refuted:
-                yield Text(
-                    f"Its risk of {event} was exactly 0 or 1, and wrong, for "
-                    f"{counted(n_refuted, 'case')}.",
-                    lead="The model ruled out something that happened.",
-                )
-        for row in self._calibration:
-            risks = f"the risks of {self._events[row['boundary']]} are"
-            if row["measure"] == "intercept" and not row["low"] <= 0 <= row["high"]:
-                faults.append(f"{risks} too {'low' if row['estimate'] > 0 else 'high'} on average")
-            if row["measure"] == "slope" and not row["low"] <= 1 <= row["high"]:
-                faults.append(f"{risks} too {'extreme' if row['estimate'] < 1 else 'cautious'}")
-            is_ratio = row["measure"] == "observed_over_expected"
-            has_intercept = "intercept" in self._estimated(row["boundary"])
-            if is_ratio and not has_intercept and not row["low"] <= 1 <= row["high"]:
-                faults.append(f"{risks} too {'low' if row['estimate'] > 1 else 'high'} on average")
-        untested = [
-            e for k, e in self._events.items() if not {"intercept", "slope"} <= self._estimated(k)
-        ]
-        if _BACKWARDS & set(Notes(found.notes).codes):
-            yield Text(
-                "Check the order of the columns and of the classes.",
-                lead="The probabilities run against the classes.",
-            )
-        elif faults:
-            yield Text(
-                f"By their own intervals, {listed(faults)}.",
-                lead="Its probabilities need recalibrating.",
-            )
-        elif not untested:
-            yield Text(
-                "No calibration intercept or slope is shown to be off. See their intervals for "
-                "how large a fault could have been missed.",
-                lead="No fault of calibration was found.",
-            )
-        if untested:
-            yield Text(
-                "The cautions say why.",
-                lead=f"Calibration could not be fully assessed for {listed(untested)}.",
-            )
-        yield Text(
-            f"This rests on {counted(sum(found.class_counts.values()), 'case')} "
-            f"({found.n_dropped:,} dropped for a missing value), and holds only if the model was "
-            "not fitted to them."
-        )
-        yield Cautions(self.notes)
+        """Say whether the model beats chance, is calibrated, and is worth acting on."""
+        found = self.found
+        yield from on_chance(found)
+        yield from on_calibration(found, self._events, self._calibration)
+        yield on_net_benefit(self._useful, self._events)
+        cases = cases_in_words(found._measured.predictions.cases)
+        yield Text(f"This rests on {cases}, and holds only if the model was not fitted to them.")
+        yield Cautions(self._cautions(in_opening=True))
 
     def page(self) -> Iterator[Block]:
         """Return the tables and the curves."""
         found, is_two = self.found, len(self.found.order) == 2
         shown = [row for row in self._measures if not (is_two and row["measure"] in _SAME_FOR_TWO)]
-        names = _MEASURES | ({"vus": ("AUC", "0.5 is chance")} if is_two else {})
-        yield Table(
-            name="performance",
-            records=self._measures,
-            caption="How well the probabilities separate the classes, and how near they come to "
-            "the truth.",
-            header=["Measure", f"Estimate ({self._level} CI)", "Reading"],
-            cells=[[names[r["measure"]][0], estimate_of(r), names[r["measure"]][1]] for r in shown],
+        names = _MEASURES | ({"vus": ("AUC", 1)} if is_two else {})
+        yield Table.of_columns(
+            "performance",
+            self._measures,
+            "How well the probabilities separate the classes, and how near they come to the truth. "
+            "A model without predictors gives every case the sample's class proportions.",
+            {
+                "Measure": [names[row["measure"]][0] for row in shown],
+                f"Estimate ({self._level} CI)": map(estimate_of, shown),
+                "Without predictors": [estimate(row["baseline"]) for row in shown],
+                "If perfect": [names[row["measure"]][1] for row in shown],
+            },
         )
         by_place = {
             (row["boundary"], row["measure"]): estimate_of(row) for row in self._calibration
@@ -175,24 +140,30 @@ class Validation(Section):
             name="calibration",
             records=[{"event": self._events[row["boundary"]], **row} for row in self._calibration],
             caption=f"Calibration, with {self._level} confidence intervals. Ideally the intercept "
-            "and the mean error are 0, and the other two are 1.",
+            "and the mean error are 0, and the other two are 1. Each interval holds for its own "
+            "measure, so among several one may miss its ideal by chance; the verdict on "
+            "calibration comes from one test of them all.",
             header=["Risk of", *_CALIBRATION.values()],
             cells=[
                 [event, *(by_place.get((k, m), "not estimable") for m in _CALIBRATION)]
                 for k, event in self._events.items()
             ],
         )
+        yield Cautions(self._cautions(in_opening=False))
         yield Table(name="calibration_curves", records=list(self._curve_records()))
         yield Table(name="net_benefit", records=list(self._benefit_records()))
+        if len(self._events) > _MOST_DRAWN:
+            yield Text(f"The lowest {_MOST_DRAWN} boundaries are drawn. The export tabulates all.")
         for j, (k, event) in enumerate(list(self._events.items())[:_MOST_DRAWN], start=1):
-            band = f"with a pointwise {self._level} confidence band"
             calibration = Panel(
                 partial(plot.calibration, found, boundaries=[k]),
-                f"Observed against predicted risk of {event}, {band}.",
+                f"Observed against predicted risk of {event}, with pointwise {self._level} "
+                "confidence intervals. The bars show how the predicted risks are spread.",
             )
             benefit = Panel(
                 partial(plot.decision_curves, found, k),
-                f"Net benefit of treating those whose risk of {event} passes a threshold, {band}.",
+                f"Net benefit of treating those whose risk of {event} reaches a threshold, with "
+                f"pointwise {self._level} confidence intervals.",
             )
             yield Picture(
                 f"boundary-{j}", [calibration, benefit] if k in self._curves else [benefit]
@@ -231,9 +202,18 @@ class Validation(Section):
                 "default one. Scaled scores are against a model that predicts the sample's class "
                 "proportions."
             )
+        if not isnan(self.found.calibration_test().pvalue):
+            yield (
+                "Calibration was judged at the 5% level by one score test, of a spline of the risk "
+                "at every step from one class to the next. A fault is named if its own test holds "
+                "after Holm's adjustment. The fault that could be missed is the highest upper "
+                "limit of the ICI."
+            )
         yield (
-            f"Net benefit was estimated over a range of risk thresholds. Each {self._level} "
-            "confidence interval holds for its own measure."
+            f"Net benefit {cite('vickers2006')} was set against treating all and treating none at "
+            "19 evenly spaced risk thresholds, by one-sided tests at 5% with Holm's adjustment "
+            f"within each boundary. Each {self._level} confidence interval holds for its own "
+            "measure."
         )
         if self.found.intervals == "auto":
             yield (
@@ -255,12 +235,12 @@ class Validation(Section):
         asked: list[tuple[str, Any, float]] = [
             (
                 f"the {_CALIBRATION[measure].lower()} for {self._events[k]} "
-                f"against {_IDEALS[measure]}",
+                f"against {IDEALS[measure]}",
                 fit,
-                _IDEALS[measure],
+                IDEALS[measure],
             )
             for (k, measure), fit in tables["calibration"].fits.items()
-            if measure in _IDEALS
+            if measure in IDEALS
         ]
         if volume := tables["overall"].fits.get("vus"):
             asked.insert(0, ("the model against chance", volume, volume.chance))
@@ -277,13 +257,22 @@ class Validation(Section):
                     "pvalue": pvalue_from(limits.deviate(null), "two-sided"),
                     "interval_method": method_name(fit, method),
                 }
-            yield Verdict(question, fit.value, by_method)
+            yield Verdict(question, fit.value, by_method, is_in_opening=fit is volume)
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add the measures of performance and of calibration."""
         record |= {"class_counts": self.found.class_counts, "n_dropped": self.found.n_dropped}
         record |= {"measures": self._measures, "calibration": self._calibration}
+        record["calibration_test"] = self.found.calibration_test()._asdict()
+        record["useful_risks"] = [
+            {"boundary": k, "lowest": low, "highest": high}
+            for k, ranges in self._useful.items()
+            for low, high in ranges
+        ]
         record["notes"] = [*self._data.reading, *self.notes]
+
+    def _cautions(self, *, in_opening: bool) -> list[str]:
+        return self._data.worded(n for n in self._notes if (n.code in _DETAILS) != in_opening)
 
     def _curve_records(self) -> Iterator[dict[str, Any]]:
         """Name each point's method. At a risk of 0 or 1 it is always that of a proportion."""
@@ -298,8 +287,9 @@ class Validation(Section):
     def _benefit_records(self) -> Iterator[dict[str, Any]]:
         found = self.found
         for k, event in self._events.items():
-            curve = noting(partial(found.net_benefit, k, _RISKS), []).reset_index()
-            fits = (found._measured.net_benefit(k, risk) for risk in _RISKS)
+            risks = found._measured.decision_risks(k)
+            curve = noting(partial(found.net_benefit, k, risks), []).reset_index()
+            fits = (found._measured.net_benefit(k, risk) for risk in risks)
             yield from ({"event": event, **x} for x in records_of(curve, fits, found.intervals))
 
     def _estimated(self, boundary: Any) -> set[str]:

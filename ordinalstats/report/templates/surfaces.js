@@ -3,6 +3,9 @@ const watcher = new IntersectionObserver(entries => {
   for (const {target, isIntersecting} of entries) {
     if (!isIntersecting) { Plotly.purge(target); continue; }
     const {data, layout} = JSON.parse(target.dataset.figure);
+    // On a narrow screen the camera steps back, so that the axes' titles stay in view.
+    const back = Math.max(1, 460 / target.clientWidth);
+    for (const axis of "xyz") layout.scene.camera.eye[axis] *= back;
     Plotly.newPlot(target, data, layout, {displayModeBar: false, responsive: true, scrollZoom: false});
   }
 });

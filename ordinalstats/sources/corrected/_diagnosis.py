@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import missing_by_class_pvalue, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Mask
@@ -146,9 +147,10 @@ def _hopeless_cases(correction: Correction) -> Note | None:
         return None
     return Note(
         "verification_model_separation",
-        f"The verification model shows separation: {_count(correction, rows)} case(s) are of a "
-        "kind that was never verified. Weights cannot stand for them, and the class model can "
-        "only extrapolate to them, which the data cannot check.",
+        "The verification model shows separation: "
+        f"{counted(_count(correction, rows), 'case', 'are')} of a kind that was never verified. "
+        "Weights cannot stand for them, and the class model can only extrapolate to them, which "
+        "the data cannot check.",
         FitWarning,
     )
 
@@ -159,8 +161,9 @@ def _certain_cases(correction: Correction) -> Note | None:
         return None
     return Note(
         "always_verified",
-        f"The verification model shows separation of a harmless kind: {_count(correction, rows)} "
-        "case(s) are of a kind that was always verified, and have a weight of 1.",
+        "The verification model shows separation of a harmless kind: "
+        f"{counted(_count(correction, rows), 'case', 'are')} of a kind that was always verified, "
+        "and so of weight 1.",
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
+from ordinalstats._display import counted
 from ordinalstats._inputs import (
     Cases,
     Column,
@@ -16,6 +17,7 @@ from ordinalstats._inputs import (
     as_floats,
     check_choice,
     encode_scores,
+    mention,
     preview,
 )
 from ordinalstats._notes import Note
@@ -46,7 +48,7 @@ class Terms:
         matrix = getattr(self.encoder.training, self.part)
         if (is_unlike := basis.is_unlike(matrix)).any():
             names = np.array(self.names)[~basis.kept][is_unlike.any(axis=0)]
-            cause = self.encoder.absent_levels(weights > 0) or f"the term(s) {preview(names)}"
+            cause = self.encoder.absent_levels(weights > 0) or f"the {mention('term', names)}"
             raise DegenerateDataError(
                 f"The verified cases say nothing of {cause}, so the class model cannot predict the "
                 "others. Merge rare levels, or leave those cases out of the study."
@@ -130,7 +132,7 @@ def read_study(
     if taken := [name for name in given if name in own]:
         if is_written:
             raise InputError(
-                f"covariates has the column(s) {preview(taken)}, which is what the formulas call "
+                f"covariates has the {mention('column', taken)}, which is what the formulas call "
                 "a marker. Markers are terms already: leave it out, or rename it."
             )
         own = [f"{name} (marker)" if name in taken else name for name in own]
@@ -203,7 +205,8 @@ def _known_probabilities(column: Column, cases: Cases) -> Floats:
         )
     if n_wrong := ((chances == 1) & (cases.codes == len(cases.order))).sum():
         raise InputError(
-            f"{n_wrong} row(s) have a {column.name} of 1 and yet no class, so the stated design "
-            "is not what happened. Give the proportions that were verified, or leave it out."
+            f"{counted(n_wrong, 'row', 'have')} a {column.name} of 1 and yet no class, so the "
+            "stated design is not what happened. Give the proportions that were verified, or "
+            "leave it out."
         )
     return chances

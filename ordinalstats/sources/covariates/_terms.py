@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ordinalstats._inputs import Cases, preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import Cases, mention, preview
 from ordinalstats._notes import Note
 from ordinalstats._typing import Floats, Indices, Mask
 from ordinalstats.errors import DegenerateDataError, ExtrapolationWarning, InputError
@@ -99,9 +100,9 @@ class ClassTerms:
             return None
         return Note(
             "outside_overlap",
-            f"{is_outside.sum()} of {len(rows)} row(s) lie outside the range where the classes "
-            f"overlap ({ranges}). The results there are extrapolated, and the data cannot check "
-            "them.",
+            f"Of {len(rows)}, {counted(is_outside.sum(), 'row', 'lie')} outside the range where "
+            f"the classes overlap ({ranges}). The results there are extrapolated, and the data "
+            "cannot check them.",
             ExtrapolationWarning,
         )
 
@@ -197,7 +198,7 @@ class ClassTerms:
                     cause = self.encoder.absent_levels(self.cases.codes == k)
                     raise DegenerateDataError(
                         f"The cases of class {label!r} say nothing of "
-                        f"{cause or f'the term(s) {preview(unknown)}'}. Merge rare levels, "
+                        f"{cause or 'the ' + mention('term', unknown)}. Merge rare levels, "
                         "or leave their rows out; ordinalstats.subgroups does so for you."
                     )
                 parts.append(basis.with_intercept(x))

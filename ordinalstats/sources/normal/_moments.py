@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from ordinalstats._inputs import Cases, Sample, check_integer, preview
+from ordinalstats._inputs import Cases, Sample, check_integer, mention
 from ordinalstats._typing import Floats
 from ordinalstats.design._api import Design, design_of
 from ordinalstats.errors import DegenerateDataError, InputError
@@ -188,12 +188,12 @@ def _require_variation(
 ) -> None:
     if lone := list(compress(order, design.n_units < 2)):
         raise DegenerateDataError(
-            f"The class(es) {preview(lone)} have one {design.unit_name} only, which shows nothing "
-            "of how they vary. A normal model needs two or more in each."
+            f"The {mention('class', lone, 'have')} one {design.unit_name} only, which shows "
+            "nothing of how they vary. A normal model needs two or more in each."
         )
     constant = [label for label, own in zip(order, keys, strict=True) if own.min() == own.max()]
     if len(constant) == len(keys) or (constant and not pooled):
         raise DegenerateDataError(
-            f"{name} is constant in the class(es) {preview(constant)}, so no normal distribution "
+            f"{name} is constant in the {mention('class', constant)}, so no normal distribution "
             "fits. Use ordinalstats.vus, which assumes no model."
         )

@@ -8,6 +8,7 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
+from ordinalstats._display import counted
 from ordinalstats.errors import InputError
 from ordinalstats.tables._grid import MAX_COLUMNS, require_size
 from ordinalstats.tables._numbers import is_number
@@ -60,7 +61,7 @@ def check_widths(body: bytes, separator: str, names: list[str], first_row: int) 
             if _look_like_rows(lines[start : reader.line_num], separator, len(names)):
                 raise InputError(
                     f"A quote opened in row {number} swallows the next "
-                    f"{reader.line_num - start - 1} line(s), which look like rows. Remove it."
+                    f"{counted(reader.line_num - start - 1, 'line')}, as if of one cell. Remove it."
                 )
         start = reader.line_num
         if len(row) != len(names):

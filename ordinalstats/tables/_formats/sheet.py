@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from ordinalstats.tables._grid import MAX_CELLS, require_size
 
-# Ways in which a cell shows more than its value. The texts follow "3 cell(s) of column 'x'".
-PERCENT = "show as percentages, and are read as stored: 5% is 0.05"
+# Ways in which a cell shows more than its value. The texts follow "3 cells".
+PERCENT = "show as a percentage. The stored value is read: 5% is 0.05"
 DISGUISED = "have a number format that hides or replaces the value; the stored value is read"
-ERROR = "show an error, and count as missing"
+ERROR = "show an error, which counts as missing"
 STRUCK = "are struck through. Delete those that should not count"
-STALE = "may be out of date, as calculation is set to manual. Recalculate the workbook and save it"
+STALE = (
+    "are perhaps out of date, as calculation is set to manual. Recalculate the workbook and save it"
+)
 
 
 @dataclass(kw_only=True)

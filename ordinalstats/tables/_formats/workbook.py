@@ -8,7 +8,8 @@ from datetime import datetime, time
 
 import pandas as pd
 
-from ordinalstats._inputs import preview
+from ordinalstats._display import counted
+from ordinalstats._inputs import mention, preview
 from ordinalstats._notes import Note
 from ordinalstats.errors import InputError
 from ordinalstats.tables._formats.sheet import ERROR, STALE, STRUCK, Sheet, Tab
@@ -58,11 +59,15 @@ def read(raw: bytes, request: Request) -> Grid:
         body = body[: bisect_left(body, spaced[-count])]
     named = set().union(*(sheet.columns[p] for p, name in zip(places, names, strict=True) if name))
     if strays := [row + 1 for row in body if row not in named]:
-        text = f"Row(s) {preview(strays)} have nothing in any named column, and are left out."
+        text = (
+            f"{mention('Row', strays, 'have')} nothing in any named column. Such rows are left out."
+        )
         notes.append(Note("stray_cells", text))
     body = [row for row in body if row in named]
     if hidden := [row + 1 for row in body if row in sheet.hidden_rows]:
-        text = f"{len(hidden)} row(s) are hidden or filtered out, and are read all the same:"
+        text = (
+            f"{counted(len(hidden), 'row', 'are')} hidden or filtered out, but read all the same:"
+        )
         notes.append(
             Note("hidden_rows", f"{text} {preview(hidden)}. Delete those that should not count.")
         )
@@ -121,7 +126,11 @@ def _column(sheet: Sheet, place: int, name: str, body: list[int], index: pd.Inde
     notes, doubts = [], []
     for look, rows in looks.items():
         if seen := [row + 1 for row in rows if row in kept]:
-            text = f"{len(seen)} cell(s) of column {name!r}, from row {seen[0]}, {look}."
+            verb, rest = look.split(" ", 1)
+            text = (
+                f"In column {name!r}, from row {seen[0]}, {counted(len(seen), 'cell', verb)} "
+                f"{rest}."
+            )
             if look in (STRUCK, STALE):
                 doubts.append(text)
             else:
@@ -143,7 +152,10 @@ def _fill_merged(sheet: Sheet, filled: list[int], notes: list[Note]) -> None:
             cells.update(dict.fromkeys(spanned, cells[rows.start]))
             starts.append(rows.start + 1)
     if starts:
-        text = f"{len(starts)} merged cell(s), the first in row {min(starts)}, count for every row"
+        text = (
+            f"{counted(len(starts), 'merged cell')}, the first in row {min(starts)}: each counts "
+            "for every row"
+        )
         notes.append(Note("merged_cells", f"{text} that they span."))
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ordinalstats._display import numbers_apart
+from ordinalstats._display import counted, numbers_apart
 from ordinalstats._inputs import Sample
 from ordinalstats.plot._api import quantile_places
 from ordinalstats.report._blocks import Block, Cautions, Cell, Fold, Table, Text
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import cases_used, counted
+from ordinalstats.report._words import cases_in_words, cases_used
 from ordinalstats.roc._api import ScoreTable
 
 _QUARTILES = {"median": 0.5, "lower_quartile": 0.25, "upper_quartile": 0.75}
@@ -29,7 +29,11 @@ class Cases(Section):
     def page(self) -> Iterator[Block]:
         """Return the tables of cases and of quartiles, and what was decided in reading the file."""
         data = self._study.data
-        size = f"The table has {counted(len(data.labels), 'row')}."
+        best = self._study.ranked[0]
+        cases = cases_in_words(self._study.summaries[best].result._source.sample.cases)
+        size = (
+            f"The table has {counted(len(data.labels), 'row')}. The analysis of {best} has {cases}."
+        )
         yield Text(" ".join([size, *data.design_sentences("gives")]))
         is_few = len(self._described) <= self._study.choices.details
         yield Fold("Cases used and missing", [self._flow()], is_open=is_few)
@@ -40,10 +44,11 @@ class Cases(Section):
     def methods(self) -> Iterator[str]:
         """Describe the design."""
         data = self._study.data
-        is_random = "strata" in data.design or data.has_unverified
+        is_random = "strata" in data.design or data.replicates or data.has_unverified
+        needed = "every marker and covariate" if data.has_unverified else "it"
         yield (
-            "Each marker was analysed on the cases complete for it, with class sizes taken as "
-            f"{'random' if is_random else 'fixed'}."
+            f"Each marker was analysed on the cases complete for {needed}, with class sizes taken "
+            f"as {'random' if is_random else 'fixed'}."
         )
         yield from data.design_sentences("gave")
 
@@ -71,9 +76,8 @@ class Cases(Section):
         if not any(row["class"] is None and (row["used"] or row["dropped"]) for row in records):
             del header[-2]
             cells = [[*row[:-2], row[-1]] for row in cells]
-        caption = (
-            "The cases used. One with a missing value is dropped for the markers that need it."
-        )
+        which = "all markers" if study.data.has_unverified else "the markers that need it"
+        caption = f"The cases used. One with a missing value is dropped for {which}."
         return Table(name="cases", records=records, caption=caption, header=header, cells=cells)
 
     def _description(self) -> Table:

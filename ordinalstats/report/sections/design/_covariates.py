@@ -27,6 +27,7 @@ class _Adjustment:
     def __init__(self, study: Study, name: str) -> None:
         self.study, self.name, self.columns = study, name, study.data.covariates_beside([name])
         self.notes: list[Note] = []
+        self.cut_notes: list[Note] = []
         self.adjusted: dict[str, Any] = {}
         self.pvalues: dict[str, float] = {}
         self.tests: list[Verdict] = []
@@ -44,6 +45,8 @@ class _Adjustment:
 
     def _adjust(self) -> None:
         arguments = self.study.data.arguments(self.name)
+        if self.study.data.has_unverified:
+            arguments["unverified"] = self.study.summaries[self.name].result._source
         job = partial(
             covariates.fit,
             **arguments,
@@ -71,16 +74,22 @@ class _Adjustment:
         }
         fits = list(self.model._fits_at(frame))
         volumes = estimate_frame(fits, None, level, intervals)
-        cuts = self.model.cutpoint_intervals(frame, confidence_level=level, **self.study.resampling)
+        job = partial(self.model.cutpoint_intervals, frame, confidence_level=level)
+        cuts = attempt("The cut-points are", partial(job, **self.study.resampling), self.cut_notes)
         self.pvalues[column] = tests[intervals]["pvalue"]
-        self.tests.append(Verdict(f"whether {self.name} changes with {column}", None, tests))
-        by_value = cuts[["estimate", "low", "high"]].to_numpy().reshape(len(frame), -1, 3).tolist()
+        question, is_best = (
+            f"whether {self.name} changes with {column}",
+            self.name == self.study.ranked[0],
+        )
+        self.tests.append(Verdict(question, None, tests, is_in_opening=is_best))
+        figures = np.empty(0) if cuts is None else cuts[["estimate", "low", "high"]].to_numpy()
+        by_value = figures.reshape(len(frame), figures.size // (3 * len(frame)), 3).tolist()
         for j, at in enumerate(frame.to_dict("records")):
             held = ", ".join(f"{k} = {_value(x)}" for k, x in at.items() if k != column)
             row = {"covariate": column, "value": at[column], "others_held_at": held}
             row |= {key: volumes[key].iloc[j] for key in ("estimate", "low", "high")}
-            for k, figures in enumerate(by_value[j], start=1):
-                row |= zip(_threshold_keys(k), figures, strict=True)
+            for k, threshold in enumerate(by_value[j], start=1):
+                row |= zip(_threshold_keys(k), threshold, strict=True)
             self.rows.append(
                 {
                     **row,
@@ -117,11 +126,11 @@ class Covariates(Section):
             if each.adjusted:
                 fewer = study.fewer_cases(each.adjusted["n"], each.name)
                 yield Text(
-                    f"{each.verdicts()}{fewer} The figures above are not adjusted.".strip(),
+                    f"{each.verdicts()}{fewer}".strip(),
                     lead=f"Among cases alike in {listed(each.columns)}, the {study.measure} of "
                     f"{each.name} is {estimate_of(each.adjusted, 'adjusted')}.",
                 )
-            yield study.further_cautions({each.name: each.notes})
+            yield study.further_cautions({each.name: study.unsaid(each.notes)})
 
     def page(self) -> Iterator[Block]:
         """Return the adjusted values, and a fold for each marker."""
@@ -135,7 +144,8 @@ class Covariates(Section):
             name="adjusted",
             records=rows,
             caption=f"The adjusted {study.measure} sets each case against others with the same "
-            "covariates alone. Both columns use the cases that have every covariate.",
+            "covariates alone. Both columns use the cases that have every covariate. The other "
+            "sections are not adjusted.",
             header=["Marker", f"Adjusted ({study.level} CI)", "Unadjusted"],
             cells=[
                 [row["name"], estimate_of(row, "adjusted"), estimate(row["unadjusted"])]
@@ -145,9 +155,10 @@ class Covariates(Section):
         for j, each in enumerate(self._found):
             blocks = [
                 *(self._details(each) if each.rows else ()),
-                study.cautions(each.notes, each.name),
+                study.cautions([*each.notes, *each.cut_notes], each.name),
             ]
-            yield Fold(each.name, blocks, is_open=not j)
+            changes = any(map(is_significant, each.pvalues.values()))
+            yield Fold(each.name, blocks, is_open=changes or not j)
 
     def methods(self) -> Iterator[str]:
         """Describe the model."""
@@ -165,9 +176,13 @@ class Covariates(Section):
             yield (
                 f"Change with a covariate was tested by comparing the {study.measure} at its "
                 "levels, or at its 10% and 90% quantiles where the classes overlap"
-                f"{', with a Wald statistic' * study.is_standard}. Cut-points there have "
-                f"{'percentile ' * study.is_standard}intervals from {study.choices.n_resamples} "
-                "refitted bootstrap resamples."
+                f"{', with a Wald statistic' * study.is_standard}. These tests are not "
+                "adjusted for their number."
+            )
+        if any("threshold_1" in row for each in self._found for row in each.rows):
+            yield (
+                f"Cut-points there have {'percentile ' * study.is_standard}intervals from "
+                f"{study.choices.n_resamples} refitted bootstrap resamples."
             )
 
     def verdicts(self) -> Iterator[Verdict]:
@@ -179,7 +194,7 @@ class Covariates(Section):
         """Add each adjusted marker's results to its record."""
         markers = {marker["name"]: marker for marker in record["markers"]}
         for each in self._found:
-            notes = self._study.cautions(each.notes, each.name).texts
+            notes = self._study.cautions([*each.notes, *each.cut_notes], each.name).texts
             markers[each.name]["covariates"] = {
                 **each.adjusted,
                 "at": each.rows,
@@ -230,9 +245,11 @@ def _threshold_keys(k: int) -> list[str]:
 
 
 def _cutpoint(row: dict[str, Any], k: int) -> Cell:
+    if _threshold_keys(k)[0] not in row:
+        return Cell("left out")
     figures = np.array([row[key] for key in _threshold_keys(k)])
     finite = figures[np.isfinite(figures)]
     span = float(np.ptp(finite)) if len(finite) else 0
     decimals = max(1 - int(np.floor(np.log10(span))), 0) if span else 3
-    value, low, high = (f"{x:.{decimals}f}" for x in figures)
+    value, low, high = (f"{x:z.{decimals}f}" for x in figures)
     return Cell("none" if np.isinf(figures[0]) else value, threshold_range(low, high))

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from ordinalstats._display import is_significant
+from ordinalstats._display import counted, is_significant
 from ordinalstats._notes import Note, records
-from ordinalstats.analyses._api import subgroups
 from ordinalstats.estimates._api import Intervals
 from ordinalstats.report._attempt import attempt
 from ordinalstats.report._blocks import Block, Fold, Picture, Table, Text
 from ordinalstats.report._citations import cite
-from ordinalstats.report._inference import Verdict, by_both
+from ordinalstats.report._inference import Verdict, by_both, holm
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import estimate_of, listed, p_is
+from ordinalstats.report._words import estimate_of, listed, p_is, with_intervals
 from ordinalstats.report.sections._forest import forest
 
+_MOST_NAMED = 3
 _POOLED = "Pooled within groups"
 
 
@@ -29,27 +29,51 @@ class _Grouping:
         self.rows: list[dict[str, Any]] = []
         self.pvalue: float | None = None
         self.tests: dict[Intervals, dict[str, float]] = {}
+        self.n_without_group = 0
         attempt("The subgroups are", partial(self._tabulate, study), self.notes)
 
     def _tabulate(self, study: Study) -> None:
-        groups, level = study.data.groups[self.by], study.choices.confidence_level
-        found = subgroups(**study.data.arguments(self.name), by=groups, confidence_level=level)
+        whole, level = study.summaries[self.name].result, study.choices.confidence_level
+        found = whole.by(study.data.groups[self.by], nan_policy="omit", confidence_level=level)
         self.notes += [note for note in records(found.notes) if note not in self.notes]
+        self.n_without_group = found.n_dropped - whole.n_dropped
         self.tests = {k: {"pvalue": x.pvalue} for k, x in by_both(found.comparison).items()}
         self.pvalue = self.tests[study.choices.intervals]["pvalue"]
-        for group, each in [*found.estimates.items(), (_POOLED, found.pooled)]:
-            row = {"group": group, "estimate": each.estimate, "low": None, "high": None}
-            self.rows.append(row | {"n": sum(each.class_counts.values())} | study.interval_of(each))
+        sizes = [x._source.sample.cases.size for x in found.estimates.values()]
+        parts = [*found.estimates.items(), (_POOLED, found.pooled)]
+        for (group, each), size in zip(parts, [*sizes, sum(sizes)], strict=True):
+            row = {"group": group, "estimate": each.estimate, "low": None, "high": None, "n": size}
+            self.rows.append(row | study.interval_of(each))
+
+    @property
+    def differs(self) -> bool:
+        """Tell whether its own test finds heterogeneity."""
+        return self.pvalue is not None and is_significant(self.pvalue)
 
     def verdict(self, measure: str) -> str:
         """Say what the test of heterogeneity found."""
         if self.pvalue is None:
             return f"The groups of {self.by} could not be compared for {self.name}."
-        differs = "differs" if is_significant(self.pvalue) else "is not shown to differ"
-        return (
-            f"The {measure} of {self.name} {differs} between the groups of {self.by} "
-            f"({p_is(self.pvalue)})."
-        )
+        differs = "differs" if self.differs else "is not shown to differ"
+        return f"The {measure} of {self.name} {differs} by {self.by} ({p_is(self.pvalue)})."
+
+    def figures(self) -> str:
+        """Give the groups' values, or the extreme ones of many, and count the cases in none."""
+        rows = self.rows[:-1]
+        ends = (f(rows, key=lambda row: row["estimate"]) for f in (min, max))
+        each = [
+            f"{estimate_of(row)} for {row['group']}"
+            for row in (ends if len(rows) > _MOST_NAMED else rows)
+        ]
+        text = f"It is {listed(each)}." if rows else ""
+        if len(rows) > _MOST_NAMED:
+            text = f"Over {len(rows)} groups it runs from {' to '.join(each)}."
+        return f"{text} {self.left_out()}".strip()
+
+    def left_out(self) -> str:
+        """Count the cases that have no group."""
+        cases = counted(self.n_without_group, "case", "are")
+        return f"{cases} left out here, for want of {self.by}." * bool(self.n_without_group)
 
 
 class Subgroups(Section):
@@ -66,45 +90,38 @@ class Subgroups(Section):
         ]
 
     def answer(self) -> Iterator[Block]:
-        """Give the best marker's tests."""
+        """Give the best marker's tests, and any other's that holds when all are allowed for."""
         study = self._study
-        for each in self._found[: len(study.data.groups)]:
-            figures = listed(f"{estimate_of(row)} in {row['group']}" for row in each.rows[:-1])
-            yield Text((f"It is {figures}." if figures else ""), lead=each.verdict(study.measure))
-            yield study.further_cautions({each.name: each.notes})
+        for each in self._in_opening():
+            yield Text(each.figures(), lead=each.verdict(study.measure))
+            yield study.further_cautions({each.name: study.unsaid(each.notes)})
 
     def page(self) -> Iterator[Block]:
-        """Return a table and a forest plot for each marker and column of groups."""
+        """Return a fold for each marker and column of groups, with its verdict as the title."""
         study = self._study
         for j, each in enumerate(self._found):
-            blocks: list[Block] = [Text(each.verdict(study.measure))]
+            blocks: list[Block] = []
             if each.rows:
                 shared = {**study.identify(each.name), "by": each.by}
-                caption = (
-                    f"The {study.measure} of {each.name} by {each.by}, with {study.level} "
-                    "confidence intervals."
-                )
+                tested = {"heterogeneity_pvalue": each.pvalue}
+                caption = f"The {study.measure} of {each.name} by {each.by}"
+                caption += with_intervals(each.rows, study.level)
                 panel = forest(each.rows, "group", "estimate", caption, study.order)
                 table = Table(
                     name="subgroups",
-                    records=[
-                        {**shared, **row, "heterogeneity_pvalue": each.pvalue} for row in each.rows
-                    ],
+                    records=[{**shared, **row, **tested} for row in each.rows],
                     caption="The pooled value sets each case against others of its own group "
                     "alone. The p-value tests the groups' differences, which the overlap of their "
-                    "own intervals does not.",
+                    f"own intervals does not. {each.left_out()}".strip(),
                     header=[each.by, f"{study.measure} ({study.level} CI)", "Cases"],
                     cells=[
                         [str(row["group"]), estimate_of(row), f"{row['n']:,}"] for row in each.rows
                     ],
                 )
-                place = 1 + j % len(study.data.groups)
-                blocks += [
-                    table,
-                    Picture(f"{study.file_name(each.name)}-subgroups-{place}", [panel]),
-                ]
+                name = f"{study.file_name(each.name)}-subgroups-{1 + j % len(study.data.groups)}"
+                blocks += [table, Picture(name, [panel])]
             blocks.append(study.cautions(each.notes, each.name))
-            yield Fold(f"{each.name} by {each.by}", blocks, is_open=not j)
+            yield Fold(each.verdict(study.measure), blocks, is_open=each.differs or not j)
 
     def methods(self) -> Iterator[str]:
         """Describe the estimates and the test."""
@@ -113,6 +130,8 @@ class Subgroups(Section):
                 f"The {self._study.measure} was also estimated within the groups of "
                 f"{listed(columns)}, and pooled with weights in proportion to their sizes."
             )
+            if self._study.data.has_unverified:
+                yield "The models of the correction were fitted anew within each group."
         if any(each.pvalue is not None for each in self._found):
             if self._study.is_standard:
                 yield (
@@ -123,9 +142,11 @@ class Subgroups(Section):
 
     def verdicts(self) -> Iterator[Verdict]:
         """Return the tests of heterogeneity."""
+        said = self._in_opening()
         for each in self._found:
             if each.tests:
-                yield Verdict(f"whether {each.name} differs by {each.by}", None, each.tests)
+                question, is_said = f"whether {each.name} differs by {each.by}", each in said
+                yield Verdict(question, None, each.tests, is_in_opening=is_said)
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add each marker's subgroups to its record."""
@@ -138,5 +159,18 @@ class Subgroups(Section):
             }
             notes = self._study.cautions(each.notes, each.name).texts
             markers[each.name].setdefault("subgroups", []).append(
-                {**found, "pvalue": each.pvalue, "notes": notes}
+                {
+                    **found,
+                    "pvalue": each.pvalue,
+                    "n_without_group": each.n_without_group,
+                    "notes": notes,
+                }
             )
+
+    def _in_opening(self) -> list[_Grouping]:
+        adjusted = holm({each: each.pvalue for each in self._found})
+        return [
+            each
+            for each in self._found
+            if each.name == self._study.ranked[0] or is_significant(adjusted.get(each, 1))
+        ]

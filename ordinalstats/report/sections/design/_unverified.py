@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from ordinalstats._display import counted
 from ordinalstats._notes import Note
 from ordinalstats.report._attempt import attempt
-from ordinalstats.report._blocks import Block, Cautions, Table, Text
+from ordinalstats.report._blocks import Block, Table, Text
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import counted, estimate, estimate_of, listed
+from ordinalstats.report._words import estimate, estimate_of, listed
 
 _ODDS_RATIOS = (0.25, 0.5, 1, 2, 4)
 
@@ -38,23 +39,14 @@ class Unverified(Section):
             lead="These results are corrected for "
             f"{counted(result.n_unverified, 'unverified case')}.",
         )
-        if len(study.ranked) > 1 and not set(study.ranked) <= set(study.data.covariates):
-            yield Cautions(
-                [
-                    "Each marker is corrected without the others, and is biased if one of those "
-                    "bore on who was verified. In that case name it as a covariate too. The "
-                    "comparisons are corrected with all markers, so their differences need not "
-                    "match the ranking."
-                ]
-            )
 
     def page(self) -> Iterator[Block]:
         """Return the tables of the correction and of the sensitivity analysis."""
         study = self._study
         yield Text(
-            f"Each marker is corrected with two models, of the class and of being verified, on "
-            f"{self._terms()}. One of them must be right. If another marker bore on who was "
-            "verified, name it as a covariate too."
+            "The whole page has one correction. It rests on two models, of the class and of being "
+            f"verified, in {self._terms()}. One of them must be right. If anything else bore on "
+            "who was verified, name it as a covariate."
         )
         rows = [self._record(name) for name in study.ranked]
         columns: dict[str, Any] = {
@@ -112,9 +104,8 @@ class Unverified(Section):
 
     def _terms(self) -> str:
         data = self._study.data
-        if set(data.markers) <= set(data.covariates):
-            return listed(data.covariates, most=100)
-        return listed(["the marker", *data.covariates], most=100)
+        markers = data.markers if len(data.markers) <= 3 else [f"the {len(data.markers)} markers"]
+        return listed([*markers, *data.covariates_beside(data.markers)], most=100)
 
     def _record(self, name: str) -> dict[str, Any]:
         summary = self._study.summaries[name]

@@ -1,19 +1,20 @@
 """How well the markers do together, and what each adds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from math import isnan
 from typing import Any
 
-from ordinalstats._display import is_significant
+from ordinalstats._display import counted, is_significant
 from ordinalstats._notes import Note
 from ordinalstats.report._attempt import attempt
 from ordinalstats.report._blocks import Block, Cautions, Cell, Table, Text
 from ordinalstats.report._citations import cite
-from ordinalstats.report._inference import Verdict
+from ordinalstats.report._inference import Verdict, holm
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import counted, estimate_of, listed, p_is, pvalue
+from ordinalstats.report._words import estimate_of, listed, p_is, pvalue
 from ordinalstats.report.sections.ranking._combination_fit import Combined
 
 
@@ -40,28 +41,17 @@ class Combination(Section):
             self._notes += _where_the_tests_differ(found)
 
     def answer(self) -> Iterator[Block]:
-        """Give the cross-validated VUS, and name the predictors that add to the others."""
+        """Give the cross-validated VUS. The regression's diagnostics do not bear on it."""
+        study = self._study
         if found := self._found:
-            study, said = self._study, ""
-            tested = [
-                row for row in found.additions if row["pvalue"] is not None and row["pvalue"] >= 0
-            ]
-            if len(found.additions) > 1 and tested:
-                adding = [row["name"] for row in tested if is_significant(row["pvalue"])]
-                said = "No one of them is shown to add to all the others."
-                if adding:
-                    said = (
-                        f"{listed(adding)} {'add' if adding[1:] else 'adds'} to the others, each "
-                        "by its own test at 5%."
-                    )
-            fewer = study.fewer_cases(found.record["n"], study.ranked[0])
             what = listed(["the markers", *study.data.covariates_beside(study.data.markers)])
+            value = estimate_of(found.record, "cross_validated_vus")
+            size, own = found.record["n"], study.summaries[study.ranked[0]].record["n"]
             yield Text(
-                f"That is by cross-validation, in cases held out.{fewer} {said}".strip(),
-                lead=f"Combined, {what} reach {'an' if study.measure == 'AUC' else 'a'} "
-                f"{study.measure} of {estimate_of(found.record, 'cross_validated_vus')}.",
+                f"That is from {counted(size, 'case')}." * (size < own),
+                lead=f"Combined, {what} reach a cross-validated {study.measure} of {value}.",
             )
-        yield self._cautions()
+        yield self._cautions(study.unsaid(found.on_estimate if found else self._notes))
 
     def page(self) -> Iterator[Block]:
         """Return the odds ratios, and what each predictor adds."""
@@ -73,7 +63,7 @@ class Combination(Section):
                 f"{counted(record['n'], 'complete case')} ({found.n_dropped:,} dropped). It is "
                 f"the mean of {record['n_repeats']} repeats, and moves by about "
                 f"{record['seed_error']:.1g} with the seed. The best single marker is flattered "
-                "by having been picked as the best; this figure is not."
+                f"by having been picked as the best; this figure is not.{_adding(found)}"
             )
             yield Table(name="combination", records=[record])
             meaning = (
@@ -97,7 +87,7 @@ class Combination(Section):
             )
             if len(found.additions) > 1:
                 yield self._additions(found.additions)
-        yield self._cautions()
+        yield self._cautions(self._notes)
 
     def methods(self) -> Iterator[str]:
         """Describe the regression and its cross-validation."""
@@ -137,7 +127,8 @@ class Combination(Section):
 
     def verdicts(self) -> Iterator[Verdict]:
         """Return the tests of the predictors, of their gains, and of the whole."""
-        yield from self._found.verdicts if self._found else ()
+        for verdict in self._found.verdicts if self._found else ():
+            yield replace(verdict, is_in_opening=False)
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add the cross-validated VUS, the coefficients, and what each predictor adds."""
@@ -149,10 +140,10 @@ class Combination(Section):
         }
         record["notes"] += self._study.data.worded(self._notes)
 
-    def _cautions(self) -> Cautions:
+    def _cautions(self, notes: list[Note]) -> Cautions:
         study = self._study
         said = study.summaries[study.ranked[0]].cautions
-        texts = study.data.worded(note for note in self._notes if note not in said)
+        texts = study.data.worded(note for note in notes if note not in said)
         return Cautions([f"In the combination: {text}" for text in texts])
 
     def _additions(self, rows: list[dict[str, Any]]) -> Table:
@@ -172,6 +163,19 @@ class Combination(Section):
             ],
         }
         return Table.of_columns("additions", rows, caption, columns)
+
+
+def _adding(found: Combined) -> str:
+    """Name the predictors that add to the others, of those that could be tested."""
+    tested = holm({row["name"]: row["pvalue"] for row in found.additions})
+    if len(found.additions) < 2 or not tested:
+        return ""
+    adding = [name for name, pvalue in tested.items() if is_significant(pvalue)]
+    verdict = f"{listed(adding)} {'are' if adding[1:] else 'is'}" if adding else "none is"
+    return (
+        f" Allowing for the {counted(len(tested), 'predictor')} that could be tested, {verdict} "
+        "shown to add to all the others."
+    )
 
 
 def _where_the_tests_differ(found: Combined) -> Iterator[Note]:

@@ -1,13 +1,12 @@
 """The markers and covariates combined by ordinal logistic regression."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ordinalstats._notes import Note
+from ordinalstats._notes import Note, records
 from ordinalstats.errors import InputError
 from ordinalstats.regression._api import fit_columns
 from ordinalstats.report._attempt import attempt, noting
@@ -20,6 +19,8 @@ _OF_A_TEST = ("pvalue", "test", "statistic", "df", "denominator_df")
 _OF_A_GAIN = ("difference", "low", "high", "standard_error", "interval_method")
 _WHY_REGRESSIONS_DIFFER = "In a regression, the default is corrected for few cases or clusters."
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+# The notes that bear on the cross-validated estimate, and not on the regression alone.
+_ON_ESTIMATE = ("few_units", "no_standard_error", "seed_matters", "weights_like_counts")
 _STRATA = Note(
     "strata_left_out",
     "The cross-validation leaves out the strata, so its intervals may be needlessly wide.",
@@ -71,11 +72,12 @@ class Combined:
         of_folds: list[Note] = []
         job = partial(cross_validated_vus, model, n_repeats="auto", **options)
         held_out = noting(job, of_folds)
+        self.on_estimate = [note for note in records(held_out.notes) if note.code in _ON_ESTIMATE]
         told = {note.code for note in notes}
         for note in of_folds:  # Each fold reports its troubles anew, with other numbers.
             if note.code not in told or note.code == "other":
                 notes.append(
-                    replace(note, finding=f"In some fold of the cross-validation: {note.finding}")
+                    note.after("In some fold of the cross-validation: ")
                     if note.code == "separation"
                     else note
                 )

@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ordinalstats._display import is_significant
+from ordinalstats._display import counted, is_significant
 from ordinalstats._notes import Note
 from ordinalstats.analyses._api import MLRTest, mlr_test
 from ordinalstats.report._attempt import attempt
-from ordinalstats.report._blocks import Block, Cell, Fold, Picture, Table, Text
-from ordinalstats.report._inference import BOTH, Verdict, on_volumes
+from ordinalstats.report._blocks import Block, Cautions, Cell, Fold, Picture, Table, Text
+from ordinalstats.report._inference import BOTH, Verdict, holm, on_volumes, standing
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._summary import document
 from ordinalstats.report._words import (
+    cases_in_words,
     cases_used,
-    counted,
     estimate,
     estimate_of,
     in_full,
@@ -24,12 +24,17 @@ from ordinalstats.report._words import (
     meaning_of_vus,
     p_is,
     pvalue,
+    with_article,
+    with_intervals,
 )
 from ordinalstats.report.sections._forest import forest
 
 _MOST_DRAWN = 20
 _ROUNDING = 1e-10  # Equal AUCs, summed in different orders, differ by less.
-_COULD_BE_THE_BEST = ("reversed_score", "order_fails")  # If it were read another way.
+_COULD_BE_THE_BEST = {  # If they were read another way.
+    "reversed_score": "The scores of {names} run against the classes: see Ranking.",
+    "order_fails": "The order test fails for {names}, so reordered scores could rank better.",
+}
 
 
 class Ranking(Section):
@@ -50,35 +55,23 @@ class Ranking(Section):
         study, measure = self._study, self._study.measure
         best, *others = study.ranked
         volume = in_full(estimate_of(self._rows[best], "vus"), study.choices.confidence_level)
-        among = (
-            f"has the highest {measure} of the {len(study.ranked)} markers:"
-            if others
-            else f"has {'an' if measure == 'AUC' else 'a'} {measure} of"
-        )
-        yield Text(
-            f"{meaning_of_vus(study.order)} {self._against_chance()}",
-            lead=f"{best} {among} {volume}.",
-        )
-        if dropped := self._rows[best]["n_dropped"]:
-            used = counted(self._rows[best]["n"], "case")
-            yield Text(
-                f"That is from {used} with a class, after dropping {dropped:,} for a missing value."
-            )
+        has = f"{with_article(measure)} of"
         if others:
-            following = (f"{name} at {estimate_of(self._rows[name], 'vus')}" for name in others[:2])
-            yield Text(
-                f"Next {'come' if others[1:] else 'comes'} {listed(following)}. The highest of "
-                "several estimates tends to be a little too high."
-            )
-        bearing = {
-            name: [
-                n
-                for n in self._cautions(name)
-                if name in study.ranked[:3] or n.code in _COULD_BE_THE_BEST
-            ]
-            for name in self._notes
-        }
-        yield study.named_cautions(bearing)
+            has = f"the highest {measure} of the {len(study.ranked)} markers:"
+        cases = cases_in_words(study.summaries[best].result._source.sample.cases)
+        yield Text(
+            f"{meaning_of_vus(study.order)} {self._against_chance()} The estimate is from {cases}.",
+            lead=f"{best} has {has} {volume}.",
+        )
+        bearing = {name: self._bearing_on_the_answer(name) for name in study.ranked}
+        yield study.named_cautions({best: bearing[best]})
+        for code, finding in _COULD_BE_THE_BEST.items():
+            notes = {k: [n for n in bearing[k] if n.code == code] for k in others}
+            names = [name for name, own in notes.items() if own]
+            if names[1:]:
+                yield Cautions([finding.format(names=listed(names, most=3))])
+            else:
+                yield study.named_cautions(notes)
 
     def page(self) -> Iterator[Block]:
         """Return the table and the forest plot, and then the pairs of neighbours."""
@@ -126,8 +119,9 @@ class Ranking(Section):
             yield (
                 "Likelihood-ratio order was tested by a multiscale rank scan with "
                 f"{study.choices.n_resamples} permutations."
-                + " That test is this package's own, and has no standard form."
-                * study.is_standard
+                + " A failure is in the summary if it holds after Holm's adjustment."
+                * (len(self._rows) > 1)
+                + " That test is this package's own, and has no standard form." * study.is_standard
             )
 
     def verdicts(self) -> Iterator[Verdict]:
@@ -157,6 +151,14 @@ class Ranking(Section):
     def _cautions(self, name: str) -> list[Note]:
         """Leave out the count of dropped cases, which the table has."""
         return [note for note in self._notes[name] if note.code != "cases_dropped"]
+
+    def _bearing_on_the_answer(self, name: str) -> list[Note]:
+        """Of the order test keep a failure, if neither a reversal nor many tests explain it."""
+        own = self._study.summaries[name].cautions
+        adjusted = holm({key: x.pvalue for key, x in self._tests.items() if x})
+        fails = is_significant(adjusted.get(name, 1))
+        fails &= all(note.code != "reversed_score" for note in own)
+        return [x for x in self._cautions(name) if x in own or (fails and x.code == "order_fails")]
 
     def _test_order(self, name: str) -> MLRTest | None:
         study, notes = self._study, self._notes[name]
@@ -192,20 +194,18 @@ class Ranking(Section):
         return row
 
     def _against_chance(self) -> str:
-        rows = [row for row in self._rows.values() if row["pvalue"] is not None]
-        if not rows:
-            return "The data are too few to test it against chance."
-        better = len(self._study.better_than_chance)
+        study = self._study
         if len(self._rows) == 1:
-            verdict = "does better" if better else "is not shown to do better"
-            return f"This marker {verdict} than chance ({p_is(rows[0]['pvalue'])})."
-        count = (
-            f"{better} of the markers {'does' if better == 1 else 'do'}"
-            if better
-            else "no marker is shown to do"
-        )
-        count = "all of the markers do" if better == len(self._rows) else count
-        return f"Allowing for their number, {count} better than chance."
+            (summary,) = study.summaries.values()
+            return f"This marker {standing(summary.result, summary.figures['pvalue'])}."
+        if all(row["pvalue"] is None for row in self._rows.values()):
+            return "The data are too few for a test against chance."
+        better = len(study.better_than_chance)
+        worse = len(study.apart_from_chance) - better
+        count = counted(better, "marker", "do") if better else "none is shown to do"
+        count = "all do" if better == len(self._rows) else count
+        rest = f", and {counted(worse, '', 'do')} worse" * bool(worse)
+        return f"Allowing for their number, {count} better than chance{rest}."
 
     def _table(self) -> Table:
         study, rows = self._study, [self._rows[name] for name in self._study.ranked]
@@ -224,6 +224,7 @@ class Ranking(Section):
         if any(remarks := [self._remarks(name, all_fall) for name in study.ranked]):
             columns["Remarks"] = remarks
         caption = f"The chance level is {rows[0]['chance']:.2g}."
+        caption += " The highest of several estimates tends to be too high." * (len(rows) > 1)
         caption += " Smaller values point to later classes." if all_fall else ""
         if "delong_low" in rows[0]:
             caption += (
@@ -252,7 +253,7 @@ class Ranking(Section):
     def _picture(self, most: int) -> Picture:
         study, rows = self._study, [self._rows[name] for name in self._study.ranked[:most]]
         which = "each marker" if len(rows) == len(self._rows) else f"the best {most} markers"
-        caption = f"The {study.measure} of {which}, with {study.level} confidence intervals."
+        caption = f"The {study.measure} of {which}{with_intervals(rows, study.level)}"
         return Picture("forest", [forest(rows, "name", "vus", caption, study.order)])
 
     def _adjacent_table(self) -> Table:

@@ -1,7 +1,7 @@
 """The tables and sentences of a rule's accuracy, for chosen and for stated thresholds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,41 +13,74 @@ from ordinalstats.report._blocks import Block, Table
 from ordinalstats.report._citations import cite
 from ordinalstats.report._inference import records_of
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import MEASURES, estimate_of, rule
+from ordinalstats.report._words import MEASURES, estimate, estimate_of, rule
 
 _SUBJECT = re.compile(r"(^|(?<=[<≤] ))score(?= [<>≤≥] )")  # A level may be named "low score".
-# These concern predictive values, which the opening does not quote.
-_ON_PREDICTIVE_VALUES = ("sample_shares", "stated_prevalences", "undefined_measure")
+_LONGEST_SUBJECT = 24
+_NOT_IN_OPENING = ("tied_thresholds", "undefined_measure")
+_ON_PREVALENCES = ("sample_shares", "stated_prevalences")
 
 
-def rules(study: Study, name: str, found: Accuracy) -> list[str]:
-    """Say for each class which scores are called so."""
-    is_infinite = bool(np.isinf(study.data.sample(name).keys).any())
-    conditions = (
-        text.replace(" <= ", " ≤ ").replace(" >= ", " ≥ ") for text in found.rule.values()
-    )
-    return [rule(text, has_infinite_scores=is_infinite) for text in conditions]
+def condition(study: Study, name: str, text: str) -> str:
+    """Word the scores that get one call."""
+    is_infinite = bool(np.isinf(study.summaries[name].result._source.sample.keys).any())
+    return rule(text.replace(" <= ", " ≤ ").replace(" >= ", " ≥ "), has_infinite_scores=is_infinite)
+
+
+def naming(name: str, text: str) -> str:
+    """Put the marker's name in such a condition, unless it would crowd out the thresholds."""
+    return text if len(name) > _LONGEST_SUBJECT else _SUBJECT.sub(lambda _: name, text, count=1)
+
+
+def beside_prevalences(notes: list[Note]) -> list[Note]:
+    """Leave out what a table that shows its prevalences says already."""
+    return [note for note in notes if note.code not in _ON_PREVALENCES]
 
 
 def for_the_opening(notes: list[Note]) -> list[Note]:
     """Keep the notes that bear on sensitivities and specificities."""
-    return [note for note in notes if note.code not in _ON_PREDICTIVE_VALUES]
+    return [note for note in beside_prevalences(notes) if note.code not in _NOT_IN_OPENING]
+
+
+def prevalence_row(
+    study: Study, name: str, boundaries: Iterable[Hashable]
+) -> tuple[list[object], dict[Hashable, float]]:
+    """Return the prevalence behind each boundary's predictive values: as cells, and by boundary."""
+    stated = study.choices.prevalences
+    shares = study.summaries[name].result.surface.priors if stated is None else stated
+    found = {k: float(np.sum(shares[study.order.index(k) :])) for k in boundaries}
+    title = "Prevalence, as estimated here" if stated is None else "Prevalence, as stated"
+    return [title, *map(estimate, found.values())], found
 
 
 def in_brief(study: Study, name: str, found: Accuracy, caption: str = "") -> Iterator[Block]:
     """Return the rule with each class's true fraction, as a small table."""
-    called = [_SUBJECT.sub(lambda _: name, text, count=1) for text in rules(study, name, found)]
-    hits = [x for x in _rows(found) if (x["table"], x["measure"]) == ("classes", "sensitivity")]
+    columns = rule_columns(study, name, found.rule.values()) | fraction_column(study, found)
+    yield Table.of_columns("", (), caption, columns)
+
+
+def rule_columns(study: Study, name: str, conditions: Iterable[str]) -> dict[str, list[Any]]:
+    """Return the classes, and the scores that are classified as each."""
+    called = [naming(name, condition(study, name, text)) for text in conditions]
     meanings = [" (specificity)", " (sensitivity)"] if len(called) == 2 else [""] * len(called)
     labels = [label + meaning for label, meaning in zip(study.classes, meanings, strict=True)]
-    header = ["Class", "Classified so when", f"Proportion classified correctly ({study.level} CI)"]
-    cells = list(zip(labels, called, map(estimate_of, hits), strict=True))
-    yield Table(caption=caption, header=header, cells=cells)
+    return {"Class": labels, "Classified so when": called}
+
+
+def fraction_column(study: Study, found: Accuracy) -> dict[str, list[Any]]:
+    """Return the proportion of each class that is classified correctly."""
+    return {f"Proportion correct ({study.level} CI)": list(map(estimate_of, fractions(found)))}
+
+
+def fractions(found: Accuracy) -> list[Any]:
+    """Return the record of each class's true fraction."""
+    return [x for x in _rows(found) if (x["table"], x["measure"]) == ("classes", "sensitivity")]
 
 
 def tables(study: Study, name: str, found: Accuracy, prefix: str) -> Iterator[Block]:
     """Return the measures at each boundary, the overall ones, and the cross-tabulation."""
-    classes, texts = study.classes, rules(study, name, found)
+    classes, texts = study.classes, [condition(study, name, x) for x in found.rule.values()]
+    prevalence, by_boundary = prevalence_row(study, name, study.order[1:])
     shares = (
         "those of the sample"
         if found.prevalences is None
@@ -60,6 +93,8 @@ def tables(study: Study, name: str, found: Accuracy, prefix: str) -> Iterator[Bl
     }
     rows = _rows(found)
     records = [{**shared, **row, "prevalences": shares} for row in rows]
+    for row in records:
+        row["prevalence"] = by_boundary[row["class"]] if row["table"] == "boundaries" else None
     positive = [positive_classes(study.order, boundary) for boundary in study.order[1:]]
     by_measure: dict[str, list[Any]] = {}
     for row in rows:
@@ -74,9 +109,11 @@ def tables(study: Study, name: str, found: Accuracy, prefix: str) -> Iterator[Bl
         name=f"{prefix}accuracy",
         records=records,
         caption=f"Accuracy, with {study.level} confidence intervals. Each column names the cases "
-        f"that count as positive.{corrected}",
+        f"that count as positive.{corrected} Predictive values hold for the prevalence shown."
+        + " The other measures hold for the sample's mix of the classes that they pool."
+        * (len(classes) > 2),
         header=["Measure", *positive],
-        cells=[[measure, *cells] for measure, cells in by_measure.items()],
+        cells=[*([measure, *cells] for measure, cells in by_measure.items()), prevalence],
     )
     overall = [row for row in rows if row["table"] == "overall"][: 1 if len(classes) == 2 else None]
     yield Table(

@@ -8,8 +8,10 @@ from ordinalstats._notes import Note
 from ordinalstats.analyses._api import ConfidenceRegion, CurveBands, confidence_region, curve_bands
 from ordinalstats.questions._api import Accuracy, CutpointBootstrap, Cutpoints
 from ordinalstats.report._attempt import attempt
-from ordinalstats.report._blocks import Cautions
+from ordinalstats.report._blocks import Cautions, Cell
 from ordinalstats.report._study import Study
+from ordinalstats.report._words import threshold_range
+from ordinalstats.report.sections.thresholds._accuracy import beside_prevalences
 from ordinalstats.roc._api import write_thresholds
 
 LEAST_DIGITS = 3  # Of a threshold. It gets more where fewer would move a case.
@@ -44,7 +46,21 @@ class MarkerAnalysis:
     @property
     def cautions(self) -> Cautions:
         """Word the notes on the cut-points and on the region."""
-        return self.study.cautions([*self.cut_notes, *self.region_notes], self.name)
+        notes = [*beside_prevalences(self.cut_notes), *self.region_notes]
+        return self.study.cautions(notes, self.name)
+
+    def threshold_column(self) -> dict[str, list[Any]]:
+        """Return each cut-point with its interval, beside the class below it."""
+        if not (self.cuts and self.resampled):
+            return {}
+        levels, scale = self.cuts._source.seen_keys, self.cuts._rule.scale
+        limits = (
+            write_thresholds(x, levels, scale, least_digits=LEAST_DIGITS)
+            for x in self.resampled.threshold_intervals
+        )
+        texts = ["none" if x in ("inf", "-inf") else x for x in self.cuts._rule.texts]
+        cells = [Cell(x, threshold_range(*ends)) for x, ends in zip(texts, limits, strict=True)]
+        return {f"Next cut-point ({self.study.level} CI)": [*cells, ""]}
 
     def _resample_cuts(self, cuts: Cutpoints, options: dict[str, Any]) -> None:
         notes = self.cut_notes

@@ -1,15 +1,21 @@
 """The panels of one marker's figure."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ordinalstats import plot
-from ordinalstats.plot._api import draw_scores, label_levels, literal
+from ordinalstats._inputs import Sample
+from ordinalstats.plot._api import (
+    draw_proportions,
+    draw_scores,
+    has_few_values,
+    label_levels,
+    literal,
+)
 from ordinalstats.report._blocks import Panel
+from ordinalstats.report._drawing import untitled
 from ordinalstats.report.sections.thresholds._marker_analysis import MarkerAnalysis
 
 _MOST_POINTS = 5000  # Of a class.
@@ -21,13 +27,16 @@ def panels(marker: MarkerAnalysis) -> list[Panel]:
     is_corrected, size = study.data.has_unverified, len(study.order)
     corrected = ", corrected for unverified cases" if is_corrected else ""
     own = " (this package's own, with no standard form)" * study.is_standard
-    scores = (
-        f"{name} by class{', in the verified cases' if is_corrected else ''}. Boxes show the "
-        "median and quartiles"
-    )
-    scores += (
-        ", and dashed lines the cut-points." if cuts and np.isfinite(cuts._rule.keys).any() else "."
-    )
+    sample = marker.result._source.sample
+    sample = sample.take(sample.cases.codes < size)
+    scores = f"{name} by class{', in the verified cases' * is_corrected}"
+    if has_few_values(sample):
+        scores += ": the proportion of each class at each value."
+    else:
+        scores += ". Boxes show the median and quartiles"
+        n_lines = int(np.isfinite(cuts._rule.keys).sum()) if cuts else 0
+        lines = ["", ", and the dashed line the cut-point", ", and dashed lines the cut-points"]
+        scores += f"{lines[min(n_lines, 2)]}."
     curves = (
         f"The ROC curve of {name}" if size == 2 else f"ROC curves of {name} for pairs of classes"
     )
@@ -36,7 +45,7 @@ def panels(marker: MarkerAnalysis) -> list[Panel]:
     )
     curves += ". The dot is the cut-point." if size == 2 and cuts else "."
     found = [
-        Panel(partial(_draw_scores, marker), scores),
+        Panel(partial(_draw_scores, marker, sample), scores),
         Panel(partial(_draw_curves, marker), curves),
     ]
     if size == 3:
@@ -44,24 +53,20 @@ def panels(marker: MarkerAnalysis) -> list[Panel]:
             f"The ROC surface of {name}{corrected}: the true class fractions that two "
             "thresholds can reach in the three classes at once. The volume under it is the VUS."
         )
-        draw = partial(_untitled, plot.surface, marker.result.surface, resolution=41)
+        draw = partial(untitled, plot.surface, marker.result.surface, resolution=41)
         found.append(Panel(draw, caption, is_3d=True))
     if marker.region:
         caption = (
             f"Two slices of the ROC surface of {name}, with its simultaneous {study.level} "
             f"confidence region{own}."
         )
-        found.append(Panel(partial(_untitled, plot.region, marker.region), caption))
+        found.append(Panel(partial(untitled, plot.region, marker.region), caption))
     return found
-
-
-def _untitled(draw: Callable[..., Axes], *arguments: Any, **options: Any) -> None:
-    draw(*arguments, **options).set_title("")  # The caption says it.
 
 
 def _draw_curves(marker: MarkerAnalysis, ax: Axes) -> None:
     if bands := marker.bands:
-        _untitled(plot.bands, bands, ax=ax)
+        untitled(plot.bands, bands, ax=ax)
     else:
         plot.pairwise_curves(marker.result.surface, ax=ax)
     if len(marker.study.order) == 2:
@@ -71,10 +76,14 @@ def _draw_curves(marker: MarkerAnalysis, ax: Axes) -> None:
             ax.plot(1 - specificity, sensitivity, "o", color="0.1", markersize=4)
 
 
-def _draw_scores(marker: MarkerAnalysis, ax: Axes) -> None:
-    study, sample = marker.study, marker.study.data.sample(marker.name)
-    scale, n_points = sample.scale, draw_scores(ax, sample, _MOST_POINTS)
-    ax.set(xlabel=literal(study.data.label), ylabel=literal(marker.name))
+def _draw_scores(marker: MarkerAnalysis, sample: Sample, ax: Axes) -> None:
+    label, name, scale = literal(marker.study.data.label), literal(marker.name), sample.scale
+    if has_few_values(sample):
+        draw_proportions(ax, sample, name)
+        ax.set(xlabel=label)
+        return
+    n_points = draw_scores(ax, sample, _MOST_POINTS)
+    ax.set(xlabel=label, ylabel=name)
     label_levels(ax, scale, most=10)
     if n_points < len(sample.keys):
         ax.set_title(f"Points for {n_points:,} evenly chosen rows", fontsize="small")

@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ordinalstats.report._blocks import Block, Fold, Picture, Rotatable, Table, Text
 from ordinalstats.report._citations import cite
 from ordinalstats.report._inference import NO_STANDARD_FORM
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
-from ordinalstats.report._words import estimate, estimate_of, rule, threshold_range
+from ordinalstats.report._words import estimate, estimate_of
 from ordinalstats.report.sections.thresholds import _accuracy
-from ordinalstats.report.sections.thresholds._marker_analysis import LEAST_DIGITS, MarkerAnalysis
+from ordinalstats.report.sections.thresholds._marker_analysis import MarkerAnalysis
 from ordinalstats.report.sections.thresholds._marker_panels import panels
-from ordinalstats.roc._api import write_thresholds
 
 _MORE = {"command_line": "--details", "analyse": "details=", "python": "details="}
 
@@ -34,21 +31,21 @@ class Markers(Section):
         study, best, found = self._study, self._study.ranked[0], self._shown[0]
         noun = "cut-point" if len(study.order) == 2 else "cut-points"
         if best not in study.better_than_chance:
-            yield Text(
-                f"{best} is not shown to do better than chance.",
-                lead="No cut-point can be recommended.",
-            )
+            why = "does worse than" if best in study.apart_from_chance else "is not shown to beat"
+            yield Text(f"{best} {why} chance.", lead="No cut-point can be recommended.")
             return
-        if found.accuracy:
-            yield Text(
-                "The true class fractions are those to expect in new cases: they are corrected "
-                f"for the {noun} having been chosen on these "
-                f"data{', though not for the choice of marker' if study.ranked[1:] else ''}. "
-                "Every class counts alike.",
-                lead=f"The best {noun} for {best}.",
-            )
-            yield from _accuracy.in_brief(study, best, found.accuracy)
-        yield study.further_cautions({best: _accuracy.for_the_opening(found.cut_notes)})
+        if found.cuts:
+            columns = _accuracy.rule_columns(study, best, found.cuts._rule.conditions(symbols=True))
+            columns |= found.threshold_column()
+            text = "Every class counts alike."
+            if found.accuracy:
+                columns |= _accuracy.fraction_column(study, found.accuracy)
+                marker = ", but not the marker," * (len(study.ranked) > 1)
+                text = f"The proportions allow for choosing the {noun}{marker} on these data."
+            yield Text(text, lead=f"The best {noun} for {best}.")
+            yield Table.of_columns("", (), "", columns)
+        notes = study.unsaid(_accuracy.for_the_opening(found.cut_notes))
+        yield study.further_cautions({best: notes})
 
     def page(self) -> Iterator[Block]:
         """Return a fold for each marker, with the best one open."""
@@ -62,7 +59,10 @@ class Markers(Section):
             name, summary = marker.name, study.summaries[marker.name]
             blocks: list[Block] = [Picture(study.file_name(name), panels(marker))]
             if len(study.order) == 3:
-                blocks.append(Rotatable(marker.result.surface, marker.region))
+                caption = f"The ROC surface of {name}. Drag it to turn it."
+                if marker.region:
+                    caption += f" The grey sheets bound its {study.level} confidence region."
+                blocks.append(Rotatable(marker.result.surface, marker.region, caption))
             blocks += [*self._tables(marker), marker.cautions]
             title = f"{name}: {study.measure} {estimate_of(summary.record, 'vus')}"
             yield Fold(title, blocks, study.anchor(name), is_open=name == study.ranked[0])
@@ -123,33 +123,24 @@ class Markers(Section):
         study = self._study
         if not (cuts := found.cuts):
             return
-        levels = cuts._source.seen_keys
-        is_infinite = bool(np.isinf(levels).any())
-        called = [
-            rule(c, has_infinite_scores=is_infinite) for c in cuts._rule.conditions(symbols=True)
-        ]
+        conditions = cuts._rule.conditions(symbols=True)
+        called = [_accuracy.condition(study, found.name, text) for text in conditions]
         rows = _cut_rows(found)
         columns: dict[str, Any] = {"Class": study.classes, "Classified so when": called}
         columns["Correctly classified here"] = [
             estimate(row["true_class_fraction"]) for row in rows
         ]
         caption = (
-            "The cut-points that maximise Youden's index. The proportions classified correctly "
-            "here are optimistic, because the cut-points were chosen on these data."
+            "The cut-points that maximise Youden's index, in which every class counts alike. The "
+            "proportions classified correctly here are optimistic, because the cut-points were "
+            "chosen on these data."
         )
-        if found.resampled:
+        if found.accuracy:
             columns[f"Expected in new cases ({study.level} CI)"] = [
                 estimate(*(row[f"corrected_{key}"] for key in ("fraction", "low", "high")))
                 for row in rows
             ]
-            written = (
-                write_thresholds(x, levels, cuts._rule.scale, least_digits=LEAST_DIGITS)
-                for x in found.resampled.threshold_intervals
-            )
-            columns[f"Cut-point to the next class ({study.level} CI)"] = [
-                *(threshold_range(*x) for x in written),
-                "",
-            ]
+        columns |= found.threshold_column()
         records = [
             {"name": found.name, **row, "direction": cuts.direction, "called_when": text}
             for row, text in zip(rows, called, strict=True)
@@ -162,11 +153,12 @@ class Markers(Section):
 def _cut_rows(found: MarkerAnalysis) -> list[dict[str, Any]]:
     """Return a row for each class, with the threshold between it and the next."""
     cuts, again, rows = found.cuts, found.resampled, []
+    hits = _accuracy.fractions(found.accuracy) if found.accuracy else []
     for k, label in enumerate(cuts.order if cuts else ()):
         assert cuts is not None
         has_next = k < len(cuts.thresholds)
         low, high = again.threshold_intervals[k] if again and has_next else (None, None)
-        least, most = again.fraction_intervals[k] if again else (None, None)
+        hit = hits[k] if hits else dict.fromkeys(("estimate", "low", "high"))
         rows.append(
             {
                 "class": label,
@@ -174,9 +166,9 @@ def _cut_rows(found: MarkerAnalysis) -> list[dict[str, Any]]:
                 "threshold_low": low,
                 "threshold_high": high,
                 "true_class_fraction": cuts.true_class_fractions[k],
-                "corrected_fraction": again and again.corrected_fractions[k],
-                "corrected_low": least,
-                "corrected_high": most,
+                "corrected_fraction": hit["estimate"],
+                "corrected_low": hit["low"],
+                "corrected_high": hit["high"],
             }
         )
     return rows

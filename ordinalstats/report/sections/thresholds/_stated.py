@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from ordinalstats._notes import Note
-from ordinalstats.analyses._api import accuracy
 from ordinalstats.errors import DegenerateDataError
 from ordinalstats.questions._api import Accuracy
 from ordinalstats.report._attempt import attempt
@@ -34,21 +33,23 @@ class StatedThresholds(Section):
             if found:
                 yield Text("", lead=f"The thresholds stated in advance for {name}.")
                 yield from _accuracy.in_brief(self._study, name, found)
-            notes = _accuracy.for_the_opening(self._notes[name])
+            notes = self._study.unsaid(_accuracy.for_the_opening(self._notes[name]))
             yield self._study.further_cautions({name: notes})
 
     def page(self) -> Iterator[Block]:
         """Return each marker's tables."""
         study = self._study
+        corrected = " It is corrected for the unverified cases." * study.data.has_unverified
         yield Text(
-            "These thresholds were not chosen on the data, so their accuracy needs no correction."
+            "These thresholds were not chosen on the data, so their accuracy is free of optimism."
+            + corrected
         )
         for name, found in self._found.items():
             blocks: list[Block] = []
             if found:
                 blocks += _accuracy.in_brief(study, name, found, "The rule, as stated in advance.")
                 blocks += _accuracy.tables(study, name, found, "stated_")
-            blocks.append(study.cautions(self._notes[name], name))
+            blocks.append(study.cautions(_accuracy.beside_prevalences(self._notes[name]), name))
             yield Fold(name, blocks, is_open=len(self._found) == 1)
 
     def methods(self) -> Iterator[str]:
@@ -70,11 +71,8 @@ class StatedThresholds(Section):
     def _tabulate(self, name: str) -> Accuracy | None:
         """Refuse thresholds that are wrong in themselves, and bear with data that are too few."""
         data, choices = self._study.data, self._study.choices
-        tabulate = partial(accuracy, **data.arguments(name))
-        if data.has_unverified:
-            tabulate = self._study.summaries[name].result.accuracy
         job = partial(
-            tabulate,
+            self._study.summaries[name].result.accuracy,
             thresholds=data.thresholds[name],
             on_threshold=choices.on_threshold,
             prevalences=choices.prevalences,

@@ -1,0 +1,54 @@
+"""The options that describe a survey's replicate weights."""
+
+from fnmatch import fnmatchcase
+from fractions import Fraction
+from typing import Any
+
+import pandas as pd
+
+from ordinalstats._inputs import ReplicateWeights, preview
+from ordinalstats.errors import InputError
+from ordinalstats.tables._api import Table, column_name
+
+_DETAILS = ("replicate_scale", "replicate_df", "replicate_factors")
+
+
+def replicate_columns(table: Table, given: dict[str, Any]) -> list[str]:
+    """Return the columns that the pattern matches, in the file's order, but for the full weight."""
+    if (pattern := given["replicates"]) is None:
+        if asked := [name for name in _DETAILS if given[name] not in (None, False)]:
+            raise InputError(f"--{asked[0].replace('_', '-')} needs --replicates.")
+        return []
+    if not (given["weight"] and given["replicate_scale"]):
+        raise InputError(
+            "--replicates needs --weight, and the --replicate-scale that the survey's "
+            "documentation gives. For a simple jackknife of 15 replicates it is 14/15."
+        )
+    weight = column_name(table, given["weight"])
+    names = [name for name in table.columns if fnmatchcase(name, pattern) and name != weight]
+    if len(names) < 2:
+        raise InputError(
+            f"--replicates {pattern!r} must match two or more of the columns "
+            f"{preview(table.columns, 30)}. In a pattern, * stands for any text."
+        )
+    return names
+
+
+def replicate_weights(
+    weights: pd.Series, replicates: dict[str, pd.Series], given: dict[str, Any]
+) -> ReplicateWeights:
+    """Put the columns and the options together."""
+    text = given["replicate_scale"]
+    try:
+        scales = [float(Fraction(part)) for part in text.split(",")]
+    except (ValueError, ZeroDivisionError):
+        raise InputError(
+            f"--replicate-scale needs a number such as 0.05 or 14/15; got {text!r}."
+        ) from None
+    return ReplicateWeights(
+        weights,
+        replicates,
+        scale=scales if scales[1:] else scales[0],
+        degrees_of_freedom=given["replicate_df"],
+        combined=not given["replicate_factors"],
+    )
