@@ -25,7 +25,7 @@ def wrap(text: str, room: float, size: float, *, splits_words: bool = True) -> s
     for paragraph in text.split("\n"):
         lines.append("")
         # A bracket such as (n = 30) reads best on one line.
-        for word in re.findall(r"\([^()]{0,16}\)\S*|\S+", paragraph):
+        for word in re.findall(r"\((?:\d\d% CI )?[^()]{0,16}\)\S*|\S+", paragraph):
             for j, piece in enumerate(_pieces(word, room, size, splits_words)):
                 longer = lines[-1] + (" " if bool(lines[-1]) and not j else "") + piece
                 if lines[-1] and width(longer, size) > room:

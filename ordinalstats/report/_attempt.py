@@ -21,7 +21,11 @@ def attempt(
     try:
         return noting(analysis, notes)
     except tolerated as error:
-        notes.append(note_of(error).after(f"{what} left out. "))
+        refusal = note_of(error)
+        notes[:] = [
+            *(note for note in notes if note != refusal),
+            refusal.after(f"{what} left out. "),
+        ]
         return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ordinalstats.errors import InputError
 from ordinalstats.report._blocks import Rotatable
 
-_LINE = 24  # Characters.
+_LINE = 20  # Characters.
 
 
 def library(order: Sequence[Any]) -> str:
@@ -48,7 +48,7 @@ def as_plotly(block: Rotatable) -> str:
 
 
 def _axis_title(label: Any) -> str:
-    return "<br>".join(map(_as_typed, textwrap.wrap(f"Fraction of {label}", _LINE)))
+    return "<br>".join(map(_as_typed, textwrap.wrap(str(label), _LINE)))
 
 
 def _as_typed(text: str) -> str:

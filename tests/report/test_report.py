@@ -177,7 +177,7 @@ def test_page_in_a_browser(report, browser):
     ActionChains(browser).scroll_from_origin(ScrollOrigin.from_element(plot), 0, 60).perform()
     WebDriverWait(browser, 30).until(lambda _: run("return scrollY") > top)
     titles = run("return arguments[0]._fullLayout.scene._scene.axesOptions.labels", plot)
-    assert titles[0].replace("\N{ZERO WIDTH SPACE}", "") == f"Fraction of {ORDER[0]}"
+    assert titles[0].replace("\N{ZERO WIDTH SPACE}", "") == ORDER[0]
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride",
         {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False},

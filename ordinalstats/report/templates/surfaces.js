@@ -6,6 +6,7 @@ const watcher = new IntersectionObserver(entries => {
     // On a narrow screen the camera steps back, so that the axes' titles stay in view.
     const back = Math.max(1, 460 / target.clientWidth);
     for (const axis of "xyz") layout.scene.camera.eye[axis] *= back;
+    layout.font.size /= back;
     Plotly.newPlot(target, data, layout, {displayModeBar: false, responsive: true, scrollZoom: false});
   }
 });

@@ -59,7 +59,10 @@ class Markers(Section):
             name, summary = marker.name, study.summaries[marker.name]
             blocks: list[Block] = [Picture(study.file_name(name), panels(marker))]
             if len(study.order) == 3:
-                caption = f"The ROC surface of {name}. Drag it to turn it."
+                caption = (
+                    f"The ROC surface of {name}; drag it to turn it. Each axis is the proportion "
+                    "of that class that is classified correctly."
+                )
                 if marker.region:
                     caption += f" The grey sheets bound its {study.level} confidence region."
                 blocks.append(Rotatable(marker.result.surface, marker.region, caption))
