@@ -65,9 +65,9 @@ def score(value: object) -> str:
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def is_significant(p: float) -> bool:
-    """Give the verdict at the 5% level, which the rounding of 3 * (1/60) must not decide."""
-    return bool(round(p, 14) <= SIGNIFICANCE_LEVEL)
+def is_significant(p: float, level: float = SIGNIFICANCE_LEVEL) -> bool:
+    """Give the verdict, which the rounding of 3 * (1/60) must not decide."""
+    return bool(round(p, 14) <= level)
 
 
 def pvalue(value: float | None) -> str:

@@ -112,7 +112,7 @@ def _require_one_reading_a_case(
         raise InputError(
             f"{who} has several rows for {counted(len(repeated), 'case')}: "
             f"{preview((names[j] for j in repeated), 6)}. "
-            + ("" if has_tests else "If they are under different tests, pass test. ")
+            + ("" if has_tests else "If they are under different tests, name the test too. ")
             + "If they are parts of one patient, such as lesions, make each a case and pass the "
             "patient as cluster. Otherwise keep one row for each reading."
         )

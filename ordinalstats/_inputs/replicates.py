@@ -211,11 +211,16 @@ def _require_scatter_about_one(factors: Floats, *, is_combined: bool) -> None:
     is_off = np.abs(means - 1) > 0.02 + 3 * spreads / np.sqrt(factors.shape[1])
     if is_off.mean() > 1 / 3:
         centre, other = ("the full weights", "factors") if is_combined else ("1", "whole weights")
-        raise InputError(
+        advice = f"pass combined={not is_combined}."
+        raise Note(
+            "replicates_off_centre",
             f"The replicates do not scatter about {centre}: on {is_off.sum()} of {len(means)} rows "
             "their mean is far off. Check that they belong to these weights, on the same scale and "
-            f"in the same order of rows. If they are {other}, pass combined={not is_combined}."
-        )
+            f"in the same order of rows. If they are {other},",
+            python=advice,
+            analyse=advice,
+            command_line=f"{'pass' if is_combined else 'leave out'} --replicate-factors.",
+        ).as_exception(InputError)
     if np.abs(factors - 1).max() < 1e-9:
         raise InputError("Every replicate equals the full weights, so they show no variance.")
 

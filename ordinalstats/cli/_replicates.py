@@ -16,7 +16,9 @@ _DETAILS = ("replicate_scale", "replicate_df", "replicate_factors")
 def replicate_columns(table: Table, given: dict[str, Any]) -> list[str]:
     """Return the columns that the pattern matches, in the file's order, but for the full weight."""
     if (pattern := given["replicates"]) is None:
-        if asked := [name for name in _DETAILS if given[name] not in (None, False)]:
+        if asked := [
+            name for name in _DETAILS if given[name] is not None and given[name] is not False
+        ]:
             raise InputError(f"--{asked[0].replace('_', '-')} needs --replicates.")
         return []
     if not (given["weight"] and given["replicate_scale"]):
@@ -41,7 +43,7 @@ def replicate_weights(
     text = given["replicate_scale"]
     try:
         scales = [float(Fraction(part)) for part in text.split(",")]
-    except (ValueError, ZeroDivisionError):
+    except (ValueError, ArithmeticError):
         raise InputError(
             f"--replicate-scale needs a number such as 0.05 or 14/15; got {text!r}."
         ) from None

@@ -140,6 +140,8 @@ def _study(
 
     labels = read_classes(table, label, order)
     levels = dict(_levels(table, text) for text in given["levels"])
+    if len(levels) < len(given["levels"]):
+        raise InputError("--levels names a column twice. Give each column one order.")
     names = [column_name(table, name) for name in scores]
     taken = [label, *roles.values(), *replicates, *_factors(given)]
     markers, refusals = read_markers(table, names, taken, levels)

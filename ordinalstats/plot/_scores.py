@@ -155,7 +155,7 @@ def draw_proportions(axes: Axes, sample: Sample, title: str) -> None:
     names = [literal(_display.score(x)) for x in scale.to_scores(scale.sign * scores).tolist()]
     beside: dict[str, Any] = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
     axes.legend(bars[::-1], names[::-1], fontsize="small", handlelength=1, **beside)
-    axes.set(ylim=(0, 1), ylabel=f"Proportion at each value of {title}")
+    axes.set(ylim=(0, 1), ylabel=f"Proportion of the class, by {title}")
     _name_classes(axes, cases)
 
 

@@ -226,7 +226,9 @@ def decision_curves(
     for other in others:
         require_same_cases(first._measured, other._measured)
     if risks is None:
-        risks = max((each._measured.decision_risks(boundary) for each in named.values()), key=max)
+        risks = max(
+            (each._measured.decision_risks(boundary) for each in named.values()), key=np.ptp
+        )
     curves = [each.net_benefit(boundary, risks).sort_index() for each in named.values()]
     axes, styles = get_axes(ax), line_styles(len(curves))
     lines = [_draw_with_band(axes, *pair) for pair in zip(curves, styles, strict=True)]

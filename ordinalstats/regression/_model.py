@@ -81,7 +81,10 @@ class RegressionModel(Coefficients):
 
     @property
     def random_sd(self) -> Mapping[Hashable, float]:
-        """The standard deviation of each grouping column's intercepts. It may be exactly 0."""
+        """The standard deviation of each grouping column's intercepts.
+
+        It may be exactly 0. With random slopes, it holds where their terms are 0.
+        """
         return FrozenDict((k, float(x.iat[0, 0] ** 0.5)) for k, x in self.random_covariance.items())
 
     @shared_docs
@@ -299,7 +302,8 @@ class RegressionModel(Coefficients):
         Parameters
         ----------
         digits : int, default 6
-            The number of significant digits.
+            The number of significant digits. Fewer can move the predictions far, most of all for
+            a variable far from 0, such as a year.
 
         Returns
         -------

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeAlias
 
+MOST_BOUNDARIES = 6  # That get figures.
 _MOST_COLUMNS = 6  # Beside the first. More would run off the paper.
 
 
@@ -111,3 +112,15 @@ def of_kind(kind: type[Any], blocks: Iterable[Block]) -> Iterator[Any]:
             yield from of_kind(kind, block.blocks)
         elif isinstance(block, kind):
             yield block
+
+
+def boundaries_not_drawn(order: Sequence[object]) -> Iterator[Block]:
+    """Say so if the classes have more boundaries than get figures."""
+    if len(order) - 1 > MOST_BOUNDARIES:
+        yield Text(f"The lowest {MOST_BOUNDARIES} of the {len(order) - 1} boundaries are drawn.")
+
+
+def on_reading(notes: Sequence[str], *, is_open: bool = False) -> Iterator[Block]:
+    """Say what was decided in reading the file, if anything was."""
+    if notes:
+        yield Fold("How the file was read", [Cautions(notes)], is_open=is_open)

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from ordinalstats._inputs import as_prevalences
+from ordinalstats.errors import InputError
 from ordinalstats.estimates._api import Intervals
 from ordinalstats.report import _rotatable
 from ordinalstats.report._choices import Choices, check_choices
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._document import Document
+from ordinalstats.report._inference import BOTH
 from ordinalstats.report._section import Progress, Section, silently
 from ordinalstats.report._study import Study
 from ordinalstats.report._summary import summarise
@@ -67,7 +69,7 @@ def build(
         sections.append(compared := Comparisons(shared := study.among(joint)))
         if choices.margin is not None and compared.found:
             best = shared.ranked[: max(choices.details, 2)]
-            sections.append(Margins(compared.found, best, choices.margin, intervals))
+            sections.append(Margins(compared.by_method, best, choices.margin, intervals))
     sections += [Boundaries(study)] if len(summaries) > 1 or len(order) > 2 else []
     sections += [*stated, Markers(study)]
     sections += [GreyZones(study)] if choices.grey_zone else []
@@ -102,8 +104,11 @@ def build_readers(
     check_choices(data, choices)
     sections: list[Section] = [section := Readers(data, choices)]
     if choices.margin is not None:
-        compared, intervals = section.found.comparison, choices.intervals
-        sections.append(Margins(compared, section.ranked, choices.margin, intervals, section.name))
+        if not (compared := section.comparison):
+            raise InputError("A margin needs two or more tests to compare.")
+        margin, intervals = choices.margin, choices.intervals
+        either = dict.fromkeys(BOTH, compared)  # A reader study's differences have one method.
+        sections.append(Margins(either, section.ranked, margin, intervals, section.name))
     document = Document(
         title=title or f"A reader study of {data.label}",
         sections=[*sections, *_left_out(data)],

@@ -56,6 +56,11 @@ def check_choices(data: StudyData, choices: Choices) -> None:
         raise InputError(
             f"Replicate weights cannot go with {combine}, whose folds need the clusters themselves."
         )
+    if choices.grey_zone and data.replicates:
+        raise InputError(
+            f"Replicate weights cannot go with {_typed(data, 'grey_zone')}, whose accuracy needs "
+            "resamples. Give the clusters and strata in their place, or state the thresholds."
+        )
     if choices.on_threshold and not data.thresholds:
         raise InputError(f"{_typed(data, 'on_threshold')} needs {_typed(data, 'thresholds')}.")
 

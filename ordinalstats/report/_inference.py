@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from ordinalstats._display import is_significant
+from ordinalstats._display import SIGNIFICANCE_LEVEL, is_significant
 from ordinalstats._notes import Notes
 from ordinalstats.combining._api import Comparison, build_comparison
 from ordinalstats.estimates._api import (
@@ -40,24 +40,26 @@ class Verdict:
     by_method: Mapping[Intervals, Mapping[str, Any]]
     own_reason: str = ""  # Why they can differ, if not for the usual reasons.
     is_in_opening: bool = True
+    level: float = SIGNIFICANCE_LEVEL
 
     @property
     def is_disputed(self) -> bool:
         """Tell whether the methods decide it differently, before or after any adjustment."""
-        return any((is_significant(a) != is_significant(b)) for a, b in self._pvalues())
+        return any(map(self._differ, self._pvalues()))
 
     @property
     def changes_conclusion(self) -> bool:
         """Tell whether they do so after the adjustment, on which the page's words rest."""
-        return any(is_significant(a) != is_significant(b) for a, b in islice(self._pvalues(), 1))
+        return any(map(self._differ, islice(self._pvalues(), 1)))
 
     @property
     def reason(self) -> str:
         """Say why they do."""
-        default, standard = next(
-            (a, b) for a, b in self._pvalues() if is_significant(a) != is_significant(b)
-        )
+        default, standard = next(filter(self._differ, self._pvalues()))
         return self.own_reason or why_methods_differ(is_default_wider=standard < default)
+
+    def _differ(self, pvalues: tuple[float, float]) -> bool:
+        return len({is_significant(p, self.level) for p in pvalues}) > 1
 
     def _pvalues(self) -> Iterator[tuple[float, float]]:
         for key in ("adjusted_pvalue", "pvalue"):
@@ -140,6 +142,10 @@ def pairs_of(found: Comparison) -> list[dict[str, Any]]:
     pairs: list[Any] = found.pairs.to_dict("records")
     if found._tests.rule == "auto":
         return [{**pair, "interval_method": DEFAULT} for pair in pairs]
+    if "df" in found.pairs:  # Each pair has its own.
+        fits = (found.difference(p["first"], p["second"])._fit for p in pairs)
+        names = (method_name(fit, "standard") for fit in fits)
+        return [{**pair, "interval_method": name} for pair, name in zip(pairs, names, strict=True)]
     widest = max(pairs, key=lambda pair: pair["standard_error"])  # All have its degrees of freedom.
     name = method_name(found.difference(widest["first"], widest["second"])._fit, "standard")
     return [{**p, "interval_method": name if p["standard_error"] else REPLACED} for p in pairs]

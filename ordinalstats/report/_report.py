@@ -260,7 +260,7 @@ def analyse(
     sample_weight : str or ReplicateWeights, optional
         A column of sampling weights. They add no cases, so their scale changes nothing. Replicate
         weights must name their columns. They cannot be resampled, so chosen cut-points get no
-        intervals or accuracy, and there are no bands or grey zones.
+        intervals or accuracy, there are no bands, and ``grey_zone`` is refused.
     cluster : str, optional
         A column that labels groups of dependent cases, such as patients or centres.
     strata : str, optional

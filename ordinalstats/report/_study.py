@@ -23,6 +23,7 @@ from ordinalstats.report._summary import MarkerSummary
 from ordinalstats.report._words import listed
 
 _KEPT_OF_A_NAME = 24  # At each end. At four bytes a letter, a file's name stays within 255.
+_HARMLESS = {"all_verified", "always_verified", "negative_cells"}
 _UNEVEN = Note(
     "missing_by_class",
     "Missing values depend on the class, as the table of cases shows. If they also depend on the "
@@ -146,9 +147,9 @@ class Study:
         return self.named_cautions({k: self._beyond_its_own(own, k) for k, own in notes.items()})
 
     def unsaid(self, notes: Iterable[Note]) -> list[Note]:
-        """Leave out the kinds of note that the opening has given for the best marker."""
+        """Leave out of the opening the harmless notes, and the kinds that the best marker has."""
         said = self.summaries[self.ranked[0]].cautions
-        kinds = {note.code for note in said} - {"other"}
+        kinds = {note.code for note in said} - {"other"} | _HARMLESS
         return [note for note in notes if note.code not in kinds and note not in said]
 
     def _beyond_its_own(self, notes: Iterable[Note], name: str) -> list[Note]:

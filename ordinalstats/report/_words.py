@@ -19,7 +19,7 @@ REPLACED = "auto, for want of a standard interval"
 _MOST_LISTED = 6
 _ITEM = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?[\d.]+|True|False)"""
 _ENTRY = rf"(?:{_ITEM}|\({_ITEM}(?:, {_ITEM})+\))"
-_LIST = re.compile(rf"(?<!outside )(?<![='\"])\[{_ENTRY}(?:, {_ENTRY})*(?:, \.\.\.)?\]")
+_LIST = re.compile(rf"(?<!outside )(?<![\w='\"])\[{_ENTRY}(?:, {_ENTRY})*(?:, \.\.\.)?\]")
 _LETTER = _display.RIGHT_TO_LEFT
 _RIGHT_TO_LEFT = re.compile(rf"({_LETTER}(?:[\d _\u200c\u200d-]*{_LETTER})*(?: ?\d+(?![.,]?\d))?)")
 MEASURES = {

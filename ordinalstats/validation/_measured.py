@@ -74,8 +74,13 @@ class Measured:
         return gain_over_all(self.predictions, self.cohort, self.position(boundary), risk)
 
     def decision_risks(self, boundary: Hashable) -> Floats:
-        """Return 99 even thresholds over the risks that the model predicts."""
-        return (round_risk(self.high_risk(boundary)) * DEFAULT_RISKS).round(14)
+        """Return 99 even thresholds, which close in on 0 for a rare event and on 1 for a common."""
+        k, shares = self.position(boundary), self.cohort.row_shares[0]
+        prevalence = float(shares @ (self.predictions.cases.codes >= k))
+        if prevalence <= 0.5:
+            return (round_risk(self.high_risk(boundary)) * DEFAULT_RISKS).round(14)
+        low = np.quantile(self.predictions.risks(k), 0.01, weights=shares, method="inverted_cdf")
+        return (1 - round_risk(1 - min(float(low), prevalence)) * DEFAULT_RISKS[::-1]).round(14)
 
     @property
     def baselines(self) -> dict[str, float]:

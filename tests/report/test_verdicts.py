@@ -68,7 +68,7 @@ def test_a_calibrated_model_is_told_how_large_a_fault_could_be_missed():
     most = float(re.search(r"as much as ([\d.]+) on average", text_of(page))[1])
     assert most == approx(found.calibration.high[1, "ici"], abs=5e-4)
     (useful,) = record["useful_risks"]
-    assert f"from {useful['lowest']:.0%} to {useful['highest']:.0%}" in text_of(page)
+    assert f"of {useful['lowest']:.0%} to {useful['highest']:.0%}" in text_of(page)
     for risk in (useful["lowest"], useful["highest"]):
         gains, is_treated = EVENT - (1 - EVENT) * risk / (1 - risk), expit(RISK) >= risk
         for gain in (gains * is_treated, -gains * ~is_treated):
@@ -91,12 +91,26 @@ def test_a_bend_that_no_intercept_or_slope_shows_is_a_fault():
         (RISK - 0.6, "are too low on average."),
         (RISK / 2 - 0.15, "too cautious"),
         (-RISK, "The model does worse than chance"),
+        (-RISK, "not in the order of the true risks"),
         (RISK[::-1] / 20 - 0.4, "is not shown to do better than chance"),
-        (RISK[::-1] / 20 - 0.4, "has no benefit that these data can show"),
+        (RISK[::-1] / 20 - 0.4, "No benefit of acting on the model is shown"),
     ],
 )
 def test_each_fault_of_a_model_is_named(log_odds, said):
     assert said in text_of(validated(expit(log_odds))[1])
+
+
+def test_a_common_event_has_the_useful_risks_of_its_rare_opposite():
+    rng = np.random.default_rng(0)
+    risks = expit(rng.normal(-4.5, 0.9, 6000))
+    y = 1 * (rng.random(6000) < risks)
+    (rare,), (common,) = (
+        run("validate --probability p", pd.DataFrame(columns))[0]["useful_risks"]
+        for columns in ({"y": y, "p": risks}, {"y": 1 - y, "p": 1 - risks})
+    )
+    assert [1 - common["highest"], 1 - common["lowest"]] == approx(
+        [rare["lowest"], rare["highest"]]
+    )
 
 
 def test_the_decision_curve_is_exported_over_the_range_drawn():
@@ -107,7 +121,9 @@ def test_the_decision_curve_is_exported_over_the_range_drawn():
     assert exported.risk.max() == approx(0.495)
 
 
-@pytest.mark.parametrize("option", ["", "--all-decreasing", "--either-direction"])
+@pytest.mark.parametrize(
+    "option", ["", "--all-decreasing", "--either-direction --confidence-level 0.999"]
+)
 def test_a_screen_lists_its_hits_with_their_directions(option):
     steps = {"up": 1.5, "down": -1.5, "weak": 0.9} | {f"noise{j}": 0 for j in range(20)}
     rng = np.random.default_rng(1)
@@ -115,8 +131,10 @@ def test_a_screen_lists_its_hits_with_their_directions(option):
     data = data.assign(y=Y, bent=rng.normal(4 * (Y == 1)))
     record, page = run(f"screen --top 3 {option}", data)
     found = {row["name"]: row["finding"] for row in record["markers"] if row["finding"]}
-    assert found == {"up": "rises", "down": "falls", "weak": "rises", "bent": "no order shown"}
-    assert "2 rise with the class, 1 falls with the class and 1 shows no order" in text_of(page)
+    assert found == {"up": "rises", "down": "falls", "weak": "rises", "bent": "unclear"}
+    assert "2 rise with the class, 1 falls with the class and 1 has no clear direction" in text_of(
+        page
+    )
     table = text_of(page, "markers")
     assert all(words in table for words in ("down falls", "weak rises", "has 1 more hit,"))
     assert "noise" not in table.partition("How the file was read")[0]
@@ -192,6 +210,39 @@ def test_a_reader_study_is_that_of_the_library(fixed):
     assert ("these readers alone" in text_of(page)) == fixed
     frame = analyse(READINGS, ["rating"], **roles).to_frame().set_index("test")
     assert frame.vus["old"] == study.estimates["old"].estimate
+
+
+def test_unequal_pairs_of_tests_each_have_their_own_variance():
+    old = READINGS[READINGS.test == "old"]
+    data = pd.concat([READINGS, old.assign(test="copy", rating=old.rating + 0.01 * old.case)])
+    data.loc[data.test == "new", "rating"] = np.random.default_rng(0).normal(size=45)[old.case]
+    roles = {"reader": "reader", "case": "case", "test": "test"}
+    with pytest.warns(ost.errors.DegenerateDataWarning, match="each pair's own"):
+        ost.reader_study("y", "rating", data=data, **roles)
+    found = analyse(data, ["rating"], **roles)
+    pair = json.loads(found.to_json())["comparison"]["pairs"][0]
+    own = ost.reader_study("y", "rating", data=data[data.test != "old"], **roles).comparison.pairs
+    assert [pair["low"], pair["pvalue"]] == approx(own.loc[0, ["low", "pvalue"]].tolist())
+    assert "too narrow" not in found.to_html()
+
+
+def test_reversed_ratings_get_advice_that_can_be_typed():
+    line = "report --reader reader --case case --test test"
+    answer = text_of(run(line, READINGS.assign(rating=-READINGS.rating))[1])
+    assert all(words in answer for words in ("--decreasing rating", "does worse than chance"))
+
+
+def test_a_margin_that_the_methods_decide_differently_is_a_disagreement():
+    gaps = [ost.compare(Y, DATA[["b", "a"]], method=m).pairs.low[0] for m in ("auto", "standard")]
+    found = analyse(scores=["a", "b"], margin=-np.mean(gaps), details=1)
+    questions = [row["question"] for row in json.loads(found.to_json())["disagreements"]]
+    assert "whether b is non-inferior to a" in questions
+
+
+def test_a_marker_whose_gaps_cost_the_others_their_cases_is_named():
+    data = DATA.assign(y=DATA.y.where(DATA.index % 5 > 0), b=DATA.b.where(DATA.index > 40))
+    found = analyse(data, ["a", "b"], unverified=True, details=1)
+    assert "a case that lacks b is dropped for every one" in text_of(found)
 
 
 def test_replicate_weights_reach_every_estimate():

@@ -82,6 +82,7 @@ class ReaderStudy(Result):
     fixed_readers: bool
     confidence_level: float
     _comparison: Comparison | None
+    _by_pair: Comparison | None  # With each pair's own variance, if a pooled one does not suit.
     _answers: Mapping[tuple[Hashable, Hashable], Estimate]
     _panel: Panel
     _cases: Cases

@@ -14,6 +14,7 @@ from ordinalstats._notes import Note, Notes, announce, records
 from ordinalstats.combining._asking import Question, ask_each, notes_by_kind
 from ordinalstats.combining._mean import mean_of
 from ordinalstats.combining.comparisons._build import build_comparison
+from ordinalstats.combining.comparisons._comparison import Comparison
 from ordinalstats.combining.comparisons._dependence import Dependence
 from ordinalstats.combining.comparisons._joint import ROUNDING, JointUncertainty
 from ordinalstats.combining.comparisons._same_cases import require_same_cases
@@ -58,12 +59,16 @@ def combine_readers(
     panel, first = _panel(readings, answers, are_readers_fixed), next(iter(answers.values()))
     alone = [test for test, n in zip(tests, panel.n_readers, strict=True) if n == 1]
     if len(alone) == len(tests) and not are_readers_fixed:
-        raise DegenerateDataError(
+        raise Note(
+            "one_reader",
             "Each test has one reader only, which shows nothing of how readers vary. For a result "
-            "about that reader alone, pass fixed_readers=True."
-        )
+            "about that reader alone,",
+            python="pass fixed_readers=True.",
+            analyse="pass fixed_readers=True.",
+            command_line="pass --fixed-readers.",
+        ).as_exception(DegenerateDataError)
     own = [_dropped(readings), None if are_readers_fixed else _stand_alone(alone)]
-    own.append(_unequal_pairs(tests, panel, options["confidence_level"]))
+    own.append(unequal := _unequal_pairs(tests, panel, options["confidence_level"]))
     record = readings.cases.record(*own, *_notes_of(readings, answers), about=first.order)
     announce(record["notes"])
     directions = {test: each.direction for (_, test), each in answers.items()}
@@ -76,11 +81,10 @@ def combine_readers(
         )
         for j, test in enumerate(tests)
     }
-    comparison = None
-    if len(tests) > 1:
-        pair_tests = _pair_tests([each._fit for each in means.values()], panel)
-        degrees = pair_tests.joint.degrees_of_freedom
-        comparison = build_comparison(
+
+    def compare(*, is_pooled: bool) -> Comparison:
+        pair_tests = _pair_tests([each._fit for each in means.values()], panel, is_pooled)
+        found = build_comparison(
             tests,
             pair_tests,
             measure=first.measure,
@@ -91,7 +95,11 @@ def combine_readers(
             **options,
             **record,
         )
-        comparison = replace(comparison, pairs=comparison.pairs.assign(df=degrees))
+        return replace(found, pairs=found.pairs.assign(df=pair_tests.joint.degrees_of_freedom))
+
+    comparison = compare(is_pooled=panel.is_pooled) if len(tests) > 1 else None
+    by_pair = compare(is_pooled=False) if unequal else None
+    if comparison:
         record["notes"] = comparison.notes
     record["n_dropped"] = readings.rows.n_dropped
     record["dropped_by_class"] = readings.rows.dropped_by_class
@@ -101,6 +109,7 @@ def combine_readers(
         fixed_readers=are_readers_fixed,
         confidence_level=options["confidence_level"],
         _comparison=comparison,
+        _by_pair=by_pair,
         _answers=answers,
         _panel=panel,
         _cases=readings.cases,
@@ -147,11 +156,11 @@ def _mean(readings: Readings, answers: Mapping[Cell, Estimate], panel: Panel, j:
     )
 
 
-def _pair_tests(means: Sequence[Linearised], panel: Panel) -> _ReaderTests:
+def _pair_tests(means: Sequence[Linearised], panel: Panel, is_pooled: bool) -> _ReaderTests:
     """Give the means the covariances under which each difference has its own variance."""
     own = np.array([fit.standard_error**2 for fit in means])
     pairs: list[ContrastVariance] = panel.of_pairs()
-    pairs = [panel.of_any_pair()] * len(pairs) if panel.is_pooled else pairs
+    pairs = [panel.of_any_pair()] * len(pairs) if is_pooled else pairs
     covariance = np.diag(own)
     for (i, j), pair in zip(combinations(range(len(means)), 2), pairs, strict=True):
         covariance[i, j] = covariance[j, i] = (own[i] + own[j] - pair.total) / 2
@@ -163,7 +172,7 @@ def _pair_tests(means: Sequence[Linearised], panel: Panel) -> _ReaderTests:
         inflation=np.ones(len(pairs)),
         degrees_of_freedom=np.array([pair.degrees_of_freedom for pair in pairs]),
     )
-    return _ReaderTests(means, joint, "t", panel.is_pooled)
+    return _ReaderTests(means, joint, "t", is_pooled)
 
 
 def _notes_of(readings: Readings, answers: Mapping[Cell, Estimate]) -> list[Note]:

@@ -106,7 +106,7 @@ class ProportionalOddsTest(Result):
             "df": [str(x.df) for x in tests],
         }
         if any(np.isfinite(x.denominator_df) for x in tests):
-            columns["F = chi2/df on df and"] = [f"{x.denominator_df:.1f}" for x in tests]
+            columns["denominator df"] = [f"{x.denominator_df:.1f}" for x in tests]
         columns["p"] = [_pvalue(x.pvalue) for x in tests]
         if any(_pvalue(x.pvalue) != _pvalue(x.standard_pvalue) for x in tests):
             columns["test"] = [x.test for x in tests]

@@ -59,8 +59,8 @@ class Calls:
         order = self.source.order
         cells = [(order[k], self.names[j]) for k, j in np.argwhere(self._signed < -1e-9)]
         finding = (
-            f"Negative weights put the {mention('cell', cells)} of true and assigned class below "
-            "0. Each is taken as 0, so that every measure lies in its range."
+            f"Negative weights of the correction put the {mention('cell', cells)} of true and "
+            "assigned class below 0. Each is taken as 0, so that every measure lies in its range."
         )
         return Note("negative_cells", finding, DegenerateDataWarning) if cells else None
 

@@ -152,15 +152,23 @@ def _measures(is_positive: Mask, prevalences: Floats | None, calls: Calls) -> Ro
 def _no_zone(rule: ThresholdRule) -> Note | None:
     finding = (
         "The floors leave no grey zone: one threshold reaches both in this sample, so it is given "
-        "twice and no case is undecided. Raise the floors for a zone."
+        "twice and no case is undecided."
     )
-    return Note("no_grey_zone", finding) if rule.keys[0] == rule.keys[1] else None
+    return (
+        Note("no_grey_zone", finding, python="Raise the floors for a zone.")
+        if rule.keys[0] == rule.keys[1]
+        else None
+    )
 
 
 def _never_decided(calls: Calls) -> Note | None:
     never = [_CALLS[j] for j in (0, 2) if not calls.counts[:, j].any()]
-    finding = f"No case can be {' or '.join(never)} under these floors. Lower them."
-    return Note("never_decided", finding, DegenerateDataWarning) if never else None
+    finding = f"No case can be {' or '.join(never)} under these floors."
+    return (
+        Note("never_decided", finding, DegenerateDataWarning, python="Lower them.")
+        if never
+        else None
+    )
 
 
 def _about_shares(source: Source, sizes: Floats) -> Note:

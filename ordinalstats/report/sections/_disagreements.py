@@ -54,7 +54,7 @@ class Disagreements(Section):
             if self._intervals == "auto"
             else "the default methods of ordinalstats"
         )
-        yield f"Where they decide a test at 5% otherwise, the results of {other} are given too."
+        yield f"Where they decide a test otherwise, the results of {other} are given too."
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add every such question."""

@@ -1,6 +1,6 @@
 """Whether one marker or test falls short of another by less than a margin."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import permutations
 from typing import Any
@@ -10,7 +10,7 @@ from ordinalstats.combining._api import Comparison
 from ordinalstats.estimates._api import Intervals, pvalue_from
 from ordinalstats.report._attempt import noting
 from ordinalstats.report._blocks import Block, Table, Text
-from ordinalstats.report._inference import interval_of
+from ordinalstats.report._inference import BOTH, Verdict, interval_of
 from ordinalstats.report._section import Section
 from ordinalstats.report._words import estimate_of, listed, pvalue
 
@@ -22,16 +22,18 @@ class Margins(Section):
 
     def __init__(
         self,
-        found: Comparison,
+        compared: Mapping[Intervals, Comparison],
         ranked: Sequence[Hashable],
         margin: float,
         intervals: Intervals,
         name: Callable[[Hashable], str] = str,
     ) -> None:
         """``ranked`` has some of the compared names, from the best."""
+        self._compared, found = compared, compared[intervals]
         self._found, self._ranked, self._margin, self._name = found, ranked, margin, name
         self._tail, self._measure = (1 - found.confidence_level) / 2, measure_name(found.order)
-        self._rows = [self._test(*pair, intervals) for pair in permutations(ranked, 2)]
+        self._both = {m: [self._test(*pair, m) for pair in permutations(ranked, 2)] for m in BOTH}
+        self._rows = self._both[intervals]
 
     def answer(self) -> Iterator[Block]:
         """Say which are shown to come within the margin of the best."""
@@ -75,6 +77,23 @@ class Margins(Section):
             f"difference's interval{adjusted}."
         )
 
+    def verdicts(self) -> Iterator[Verdict]:
+        """Return each one-sided test."""
+        for both in zip(*self._both.values(), strict=True):
+            by_method = {
+                method: row
+                | {"pvalue": row["margin_pvalue"], "adjusted_pvalue": row["adjusted_margin_pvalue"]}
+                for method, row in zip(BOTH, both, strict=True)
+            }
+            first, second = self._names(both[0])
+            yield Verdict(
+                f"whether {first} is non-inferior to {second}",
+                both[0]["difference"],
+                by_method,
+                is_in_opening=self._name(self._ranked[0]) in (first, second),
+                level=self._tail,
+            )
+
     def add_to(self, record: dict[str, Any]) -> None:
         """Add the tests."""
         record["non_inferiority"] = self._rows
@@ -83,7 +102,7 @@ class Margins(Section):
         return self._name(row["first"]), self._name(row["second"])
 
     def _test(self, first: Hashable, second: Hashable, intervals: Intervals) -> dict[str, Any]:
-        gap = noting(partial(self._found.difference, first, second), [])
+        gap = noting(partial(self._compared[intervals].difference, first, second), [])
         own = pvalue_from(gap._fit.limits_by(intervals).deviate(-self._margin), "greater")
         # Of a pair's two hypotheses at most one is true, so a pair counts once.
         adjusted = min(own * len(self._found.pairs), 1.0)

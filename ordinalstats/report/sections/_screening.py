@@ -11,7 +11,7 @@ from ordinalstats._display import counted, percent
 from ordinalstats._notes import Note
 from ordinalstats.analyses._api import Screen, screen
 from ordinalstats.report._attempt import noting
-from ordinalstats.report._blocks import Block, Cautions, Fold, Picture, Table, Text
+from ordinalstats.report._blocks import Block, Cautions, Picture, Table, Text, on_reading
 from ordinalstats.report._citations import cite
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._inference import BOTH, Verdict, on_volumes
@@ -49,11 +49,12 @@ _ONE_WAY = Note(
     "Some hits run against the declared direction, in which others like them are easily missed.",
     command_line="To seek both directions alike, pass --either-direction.",
 )
-_NO_ORDER = "no order shown"
+_UNCLEAR = "unclear"
 _ON_FINDINGS = (
     "A hit rises if larger values rank the classes better than chance, and falls if smaller "
-    "values do. With no order shown, it differs between the classes in some other way."
+    "values do."
 )
+_ON_UNCLEAR = "Its direction is unclear if neither is shown: it may be weak, or out of order."
 
 
 class Screening(Section):
@@ -100,8 +101,10 @@ class Screening(Section):
     def verdict(self) -> str:
         """Count the discoveries."""
         found = self.found
+        n_tested = sum(not isnan(row["pvalue"]) for row in self._rows.values())
+        which = " that could be tested" * (n_tested < len(found.markers))
         return (
-            f"{len(self._hits):,} of {counted(len(found.markers), 'marker')} "
+            f"{len(self._hits):,} of {counted(n_tested, 'marker')}{which} "
             f"{'differs' if len(self._hits) == 1 else 'differ'} from chance, "
             f"{_ADJUSTMENTS[found.adjust][0]}."
         )
@@ -109,10 +112,10 @@ class Screening(Section):
     def answer(self) -> Iterator[Block]:
         """Say how many were found, in which directions, and which are the strongest."""
         counts = Counter(row["finding"] for row in self._hits)
-        verbs = {"rises": "rise", "falls": "fall", _NO_ORDER: "show"}
+        verbs = {"rises": "rise", "falls": "fall", _UNCLEAR: "have"}
         split = listed(
             counted(counts[key], "", verb)
-            + (" no order" if key == _NO_ORDER else " with the class")
+            + (" no clear direction" if key == _UNCLEAR else " with the class")
             for key, verb in verbs.items()
             if counts[key]
         )
@@ -133,6 +136,7 @@ class Screening(Section):
         found, rows, level = self.found, self.listed, percent(self.found.confidence_level)
         caption = f"{self._extent()} The chance level is {found.chance:.2g}."
         caption += f" {_ON_FINDINGS}" if self._hits else ""
+        caption += f" {_ON_UNCLEAR}" * any(row["finding"] == _UNCLEAR for row in rows)
         caption += f" {_BY_PERMUTATION}" if found.n_permutations else ""
         columns: dict[str, Any] = {"Marker": [row["name"] for row in rows]}
         if self._hits:
@@ -152,11 +156,10 @@ class Screening(Section):
             {**row, "name": f"{row['name']} ({row['finding']})" if self._hits else row["name"]}
             for row in rows[:_MOST_DRAWN]
         ]
-        which = "those markers" if len(drawn) == len(rows) else f"the table's top {len(drawn)}"
+        which = f"the {'strongest hits' if self._hits else 'best markers'}"
         caption = f"The {self.measure} of {which}{with_intervals(drawn, level)}"
         yield Picture("forest", [forest(drawn, "name", "vus", caption, found.order)])
-        if self._data.reading:
-            yield Fold("How the file was read", [Cautions(self._data.reading)])
+        yield from on_reading(self._data.reading)
 
     def methods(self) -> Iterator[str]:
         """Describe the tests."""
@@ -179,7 +182,7 @@ class Screening(Section):
         if any(row["reversed_vus"] is not None for row in self._hits):
             yield (
                 "A hit below chance was read in the other direction too, and was given that "
-                "direction if its interval then lay above chance."
+                "direction if its 95% interval then lay above chance."
             )
         if found.n_permutations:
             yield f"P-values come from up to {found.n_permutations} permutations of the classes."
@@ -222,13 +225,12 @@ class Screening(Section):
         if below := {row["name"]: row for row in hits if row["vus"] < found.chance}:
             options: dict[str, Any] = self._data.shared() | {"intervals": found.intervals}
             options["direction"] = {k: _OPPOSITE[row["direction"]] for k, row in below.items()}
-            options["confidence_level"] = found.confidence_level
             markers = {name: self._data.markers[name] for name in below}
             turned = noting(partial(screen, self._data.labels, markers, **options), []).to_frame()
             for row, other in zip(below.values(), turned.to_dict("records"), strict=True):
                 # With two classes, below chance in one direction is above it in the other.
                 is_ordered = len(found.order) == 2 or other["low"] > found.chance
-                row["finding"] = _FINDINGS[other["direction"]] if is_ordered else _NO_ORDER
+                row["finding"] = _FINDINGS[other["direction"]] if is_ordered else _UNCLEAR
                 row["reversed_vus"], strength[row["name"]] = other["vus"], other["low"]
         return sorted(hits, key=lambda row: -strength[row["name"]])
 

@@ -13,7 +13,17 @@ from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note
 from ordinalstats.estimates._api import Intervals, critical_value, positive_classes, pvalue_from
 from ordinalstats.report._attempt import attempt, noting
-from ordinalstats.report._blocks import Block, Cautions, Fold, Panel, Picture, Table, Text
+from ordinalstats.report._blocks import (
+    MOST_BOUNDARIES,
+    Block,
+    Cautions,
+    Panel,
+    Picture,
+    Table,
+    Text,
+    boundaries_not_drawn,
+    on_reading,
+)
 from ordinalstats.report._citations import cite
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._inference import (
@@ -34,14 +44,14 @@ from ordinalstats.report._words import (
 )
 from ordinalstats.report.sections._validation_verdicts import (
     IDEALS,
+    N_TESTED,
+    Benefit,
     on_calibration,
     on_chance,
     on_net_benefit,
-    useful_risks,
 )
 from ordinalstats.validation._api import validate
 
-_MOST_DRAWN = 6  # Boundaries.
 # These explain a row of a table, or repeat a verdict.
 _DETAILS = {
     "absent_class",
@@ -102,7 +112,7 @@ class Validation(Section):
             if (curve := attempt(what, partial(found.calibration_curve, k), notes)) is not None:
                 self._curves[k] = curve
         self._notes, self.notes = notes, data.worded(notes)
-        self._useful = {k: useful_risks(found, k) for k in self._events}
+        self._benefits = {k: Benefit.of(found, k, intervals) for k in self._events}
         baselines = found._measured.baselines
         self._measures = [row | {"baseline": baselines[row["measure"]]} for row in self._measures]
 
@@ -111,7 +121,7 @@ class Validation(Section):
         found = self.found
         yield from on_chance(found)
         yield from on_calibration(found, self._events, self._calibration)
-        yield on_net_benefit(self._useful, self._events)
+        yield on_net_benefit(self._benefits, self._events)
         cases = cases_in_words(found._measured.predictions.cases)
         yield Text(f"This rests on {cases}, and holds only if the model was not fitted to them.")
         yield Cautions(self._cautions(in_opening=True))
@@ -152,9 +162,8 @@ class Validation(Section):
         yield Cautions(self._cautions(in_opening=False))
         yield Table(name="calibration_curves", records=list(self._curve_records()))
         yield Table(name="net_benefit", records=list(self._benefit_records()))
-        if len(self._events) > _MOST_DRAWN:
-            yield Text(f"The lowest {_MOST_DRAWN} boundaries are drawn. The export tabulates all.")
-        for j, (k, event) in enumerate(list(self._events.items())[:_MOST_DRAWN], start=1):
+        yield from boundaries_not_drawn(found.order)
+        for j, (k, event) in enumerate(list(self._events.items())[:MOST_BOUNDARIES], start=1):
             calibration = Panel(
                 partial(plot.calibration, found, boundaries=[k]),
                 f"Observed against predicted risk of {event}, with pointwise {self._level} "
@@ -168,8 +177,7 @@ class Validation(Section):
             yield Picture(
                 f"boundary-{j}", [calibration, benefit] if k in self._curves else [benefit]
             )
-        if self._data.reading:
-            yield Fold("How the file was read", [Cautions(self._data.reading)])
+        yield from on_reading(self._data.reading)
 
     def methods(self) -> Iterator[str]:
         """Describe the measures."""
@@ -211,9 +219,9 @@ class Validation(Section):
             )
         yield (
             f"Net benefit {cite('vickers2006')} was set against treating all and treating none at "
-            "19 evenly spaced risk thresholds, by one-sided tests at 5% with Holm's adjustment "
-            f"within each boundary. Each {self._level} confidence interval holds for its own "
-            "measure."
+            f"{N_TESTED} evenly spaced risk thresholds, by one-sided tests at 5% with Holm's "
+            f"adjustment within each boundary. Each {self._level} confidence interval holds for "
+            "its own measure."
         )
         if self.found.intervals == "auto":
             yield (
@@ -258,6 +266,11 @@ class Validation(Section):
                     "interval_method": method_name(fit, method),
                 }
             yield Verdict(question, fit.value, by_method, is_in_opening=fit is volume)
+        (other,) = set(BOTH) - {self.found.intervals}
+        for k, own in self._benefits.items():
+            both = {self.found.intervals: own, other: Benefit.of(self.found, k, other)}
+            least = {method: {"pvalue": min(x.pvalues.values())} for method, x in both.items()}
+            yield Verdict(f"the benefit of acting on the risk of {self._events[k]}", None, least)
 
     def add_to(self, record: dict[str, Any]) -> None:
         """Add the measures of performance and of calibration."""
@@ -266,8 +279,8 @@ class Validation(Section):
         record["calibration_test"] = self.found.calibration_test()._asdict()
         record["useful_risks"] = [
             {"boundary": k, "lowest": low, "highest": high}
-            for k, ranges in self._useful.items()
-            for low, high in ranges
+            for k, benefit in self._benefits.items()
+            for low, high in benefit.ranges
         ]
         record["notes"] = [*self._data.reading, *self.notes]
 

@@ -8,7 +8,7 @@ import numpy as np
 from ordinalstats._display import counted, numbers_apart
 from ordinalstats._inputs import Sample
 from ordinalstats.plot._api import quantile_places
-from ordinalstats.report._blocks import Block, Cautions, Cell, Fold, Table, Text
+from ordinalstats.report._blocks import Block, Cell, Fold, Table, Text, on_reading
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import cases_in_words, cases_used
@@ -38,8 +38,7 @@ class Cases(Section):
         is_few = len(self._described) <= self._study.choices.details
         yield Fold("Cases used and missing", [self._flow()], is_open=is_few)
         yield Fold("Each marker by class", [self._description()], is_open=is_few)
-        if data.reading:
-            yield Fold("How the file was read", [Cautions(data.reading)], is_open=True)
+        yield from on_reading(data.reading, is_open=True)
 
     def methods(self) -> Iterator[str]:
         """Describe the design."""

@@ -102,7 +102,7 @@ class _Adjustment:
     def verdicts(self) -> str:
         """Say whether the accuracy changes with each covariate."""
         return " ".join(
-            f"Its {self.study.measure} "
+            f"In a regression model of the marker, its {self.study.measure} "
             f"{'changes' if is_significant(p) else 'is not shown to change'} with {column} "
             f"({p_is(p)})."
             for column, p in self.pvalues.items()

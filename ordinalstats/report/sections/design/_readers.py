@@ -12,12 +12,23 @@ from ordinalstats.analyses._api import reader_study
 from ordinalstats.estimates._api import Estimate, positive_classes
 from ordinalstats.plot._api import literal
 from ordinalstats.report._attempt import noting
-from ordinalstats.report._blocks import Block, Cautions, Fold, Panel, Picture, Table, Text
+from ordinalstats.report._blocks import (
+    MOST_BOUNDARIES,
+    Block,
+    Cautions,
+    Fold,
+    Panel,
+    Picture,
+    Table,
+    Text,
+    boundaries_not_drawn,
+    on_reading,
+)
 from ordinalstats.report._choices import Choices
 from ordinalstats.report._citations import cite
 from ordinalstats.report._data import StudyData
 from ordinalstats.report._drawing import untitled
-from ordinalstats.report._inference import interval_of
+from ordinalstats.report._inference import interval_of, pairs_of, standing, tested
 from ordinalstats.report._section import Section
 from ordinalstats.report._words import (
     cases_in_words,
@@ -30,7 +41,7 @@ from ordinalstats.report._words import (
 )
 from ordinalstats.report.sections._pairs import against_the_best, from_the_better
 
-_MOST_BOUNDARIES_DRAWN, _MOST_READERS_DRAWN = 6, 40
+_MOST_READERS_DRAWN = 40
 
 
 class Readers(Section):
@@ -47,7 +58,12 @@ class Readers(Section):
         with data.wording_refusals():
             job = partial(reader_study, **data.arguments(self._rating), **options)
             self.found = found = noting(job, notes)
-        self.notes, self._measure = data.worded(notes), measure_name(found.order)
+        self.comparison = found._by_pair or found._comparison
+        kept = [note for note in notes if note.code != "unequal_pairs"]  # Its advice is followed.
+        self.notes = [
+            text for x in kept for text in data.worded([x], None if x.marker else self._rating)
+        ]
+        self._measure = measure_name(found.order)
         self.rows = [{"test": test, **self._figures(x)} for test, x in found.estimates.items()]
         self.ranked = sorted(found.estimates, key=lambda test: -found.estimates[test].estimate)
         self._own = [
@@ -55,8 +71,7 @@ class Readers(Section):
             for (reader, test), each in found._answers.items()
         ]
         self._readers = list(dict.fromkeys(row["reader"] for row in self._own))
-        pairs: Any = found.comparison.pairs.to_dict("records") if self.ranked[1:] else []
-        self._pairs = [{**x, "interval_method": f"Wald, t on {x['df']:.6g} df"} for x in pairs]
+        self._pairs = pairs_of(self.comparison) if self.comparison else []
 
     def name(self, test: Hashable) -> str:
         """Name a test for a sentence, in which a bare code would pass for a figure."""
@@ -80,8 +95,13 @@ class Readers(Section):
         has = f"{with_article(self._measure)} of"
         if self._pairs:
             has = f"the highest {self._measure} of the {len(self.ranked)} tests:"
+        # The best of several tests is a choice, which Bonferroni's factor pays for.
+        own = tested(found.estimates[best], found.confidence_level, self._choices.intervals)[
+            "pvalue"
+        ]
+        against = standing(found.estimates[best], own and min(own * len(self.ranked), 1))
         yield Text(
-            meaning_of_vus(found.order),
+            f"{meaning_of_vus(found.order)} This test {against}.",
             lead=f"Averaged over readers, {self.name(best)} has {has} {value}.",
         )
         scope = "these readers alone" if found.fixed_readers else "other readers like these too"
@@ -117,8 +137,7 @@ class Readers(Section):
         )
         yield Fold("Each reader", [table], is_open=True)
         yield Table(name="variance_components", records=[self._components()])
-        if self._data.reading:
-            yield Fold("How the file was read", [Cautions(self._data.reading)])
+        yield from on_reading(self._data.reading)
 
     def methods(self) -> Iterator[str]:
         """Describe the analysis."""
@@ -140,6 +159,11 @@ class Readers(Section):
             )
         else:
             yield "The means have symmetric intervals, and the single readers have logit limits."
+        if self.found._by_pair:
+            yield (
+                "The pairs of tests differed in variance, so each pair has its own, and none is "
+                "pooled."
+            )
         if self._pairs:
             adjusted = ", with Holm's adjustment over all pairs" * (len(self._pairs) > 1)
             yield f"Differences have symmetric intervals and two-sided tests{adjusted}."
@@ -150,9 +174,10 @@ class Readers(Section):
         found = self.found
         record |= {"class_counts": found.class_counts, "n_dropped": found.n_dropped}
         record |= {"fixed_readers": found.fixed_readers, "tests": self.rows, "readers": self._own}
-        record["comparison"] = (
-            {"pvalue": found.comparison.pvalue, "pairs": self._pairs} if self._pairs else None
-        )
+        record["comparison"] = self.comparison and {
+            "pvalue": self.comparison.pvalue,
+            "pairs": self._pairs,
+        }
         record["variance_components"] = self._components()
         record["notes"] = [*self._data.reading, *self.notes]
 
@@ -175,12 +200,12 @@ class Readers(Section):
             "p": [pvalue(pair["pvalue"]) for pair in pairs],
         }
         caption = f"The difference in the mean {self._measure}."
-        if len(pairs) > 1:
+        if self.comparison and len(pairs) > 1:
             columns["Adjusted p"] = [pvalue(pair["adjusted_pvalue"]) for pair in pairs]
-            caption += f" The test that all are equal gives {p_is(self.found.comparison.pvalue)}."
+            caption += f" The test that all are equal gives {p_is(self.comparison.pvalue)}."
         return Table.of_columns("comparisons", self._pairs, caption, columns)
 
-    def _pictures(self) -> Iterator[Picture]:
+    def _pictures(self) -> Iterator[Block]:
         found = self.found
         if len(self._readers) <= _MOST_READERS_DRAWN:
             caption = (
@@ -196,8 +221,9 @@ class Readers(Section):
                 "ROC curves averaged over readers, with class "
                 f"{positive_classes(found.order, k)} as positive.",
             )
-            for k in found.order[1 : 1 + _MOST_BOUNDARIES_DRAWN]
+            for k in found.order[1 : 1 + MOST_BOUNDARIES]
         ]
+        yield from boundaries_not_drawn(found.order)
         yield Picture("roc-curves", panels)
 
     def _draw(self, draw: Callable[..., Any], ax: Any, **options: Any) -> None:

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ordinalstats._display import counted
+from ordinalstats._inputs import as_column
 from ordinalstats._notes import Note
 from ordinalstats.report._attempt import attempt
-from ordinalstats.report._blocks import Block, Table, Text
+from ordinalstats.report._blocks import Block, Cautions, Table, Text
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import estimate, estimate_of, listed
@@ -39,6 +42,14 @@ class Unverified(Section):
             lead="These results are corrected for "
             f"{counted(result.n_unverified, 'unverified case')}.",
         )
+        if len(study.ranked) > 1 and (gappy := self._markers_with_gaps()):
+            yield Cautions(
+                [
+                    "All markers share the correction, so a case that lacks "
+                    f"{listed(gappy, 'or')} is dropped for every one. To keep such cases, leave "
+                    "out the markers that they lack."
+                ]
+            )
 
     def page(self) -> Iterator[Block]:
         """Return the tables of the correction and of the sensitivity analysis."""
@@ -101,6 +112,14 @@ class Unverified(Section):
             row = {"odds_ratio": float(ratio), "estimate": found.estimate, "standard_error": None}
             rows.append(row | self._study.interval_of(found))
         return rows
+
+    def _markers_with_gaps(self) -> list[str]:
+        """Return those that cost the others some cases, from the one with most gaps."""
+        study = self._study
+        gaps = {name: as_column(x, name).missing for name, x in study.data.markers.items()}
+        has_some = ~np.all(list(gaps.values()), axis=0)
+        costs = {name: (own & has_some).sum() for name, own in gaps.items()}
+        return [name for name in sorted(costs, key=lambda name: -costs[name]) if costs[name]]
 
     def _terms(self) -> str:
         data = self._study.data

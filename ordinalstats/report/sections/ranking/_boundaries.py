@@ -7,13 +7,20 @@ from typing import Any
 from ordinalstats import plot
 from ordinalstats.estimates._api import positive_classes
 from ordinalstats.report._attempt import noting
-from ordinalstats.report._blocks import Block, Panel, Picture, Table
+from ordinalstats.report._blocks import (
+    MOST_BOUNDARIES,
+    Block,
+    Panel,
+    Picture,
+    Table,
+    boundaries_not_drawn,
+)
 from ordinalstats.report._drawing import untitled
 from ordinalstats.report._section import Section
 from ordinalstats.report._study import Study
 from ordinalstats.report._words import estimate_of, listed
 
-_MOST_BOUNDARIES_DRAWN, _MOST_CURVES = 6, 5
+_MOST_CURVES = 5
 
 
 class Boundaries(Section):
@@ -49,8 +56,9 @@ class Boundaries(Section):
                 f"The ROC curve{'s' * (len(names) > 1)} of {listed(names)}, with class {positive} "
                 "as positive.",
             )
-            for k, positive in list(self._positive.items())[:_MOST_BOUNDARIES_DRAWN]
+            for k, positive in list(self._positive.items())[:MOST_BOUNDARIES]
         ]
+        yield from boundaries_not_drawn(study.order)
         yield Picture("roc-curves", panels)
 
     def methods(self) -> Iterator[str]:

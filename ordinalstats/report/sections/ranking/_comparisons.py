@@ -34,12 +34,13 @@ class Comparisons(Section):
         if data.has_unverified:  # Their one correction has left them the same cases.
             results: Any = {name: each.result for name, each in study.summaries.items()}
             job = partial(compare_paired, results, confidence_level=options["confidence_level"])
-        default = attempt("The comparisons are", job, self._notes)
+        margins = " and the tests of non-inferiority" * (study.choices.margin is not None)
+        default = attempt(f"The comparisons{margins} are", job, self._notes)
         # The section of disagreements has that in full.
         self._notes = [note for note in self._notes if note.code != "standard_method_differs"]
-        self._both = by_both(default) if default else {}
-        self._records = {method: pairs_of(found) for method, found in self._both.items()}
-        self.found = self._both.get(study.choices.intervals)
+        self.by_method = by_both(default) if default else {}
+        self._records = {method: pairs_of(found) for method, found in self.by_method.items()}
+        self.found = self.by_method.get(study.choices.intervals)
         self._pairs = self._records.get(study.choices.intervals, [])
         is_delong = default is not None and len(study.order) == 2 and data.is_simple
         self._shows_delong = is_delong and not study.is_standard
@@ -119,7 +120,7 @@ class Comparisons(Section):
     def verdicts(self) -> Iterator[Verdict]:
         """Return the test that all markers are equal, and that of each pair."""
         if len(self._pairs) > 1:
-            overall = {method: {"pvalue": found.pvalue} for method, found in self._both.items()}
+            overall = {method: {"pvalue": found.pvalue} for method, found in self.by_method.items()}
             yield Verdict("whether all markers are equal", None, overall, is_in_opening=False)
         turned = (self._from_the_better(pairs) for pairs in self._records.values())
         for both in zip(*turned, strict=True):

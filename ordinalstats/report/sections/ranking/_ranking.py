@@ -203,7 +203,8 @@ class Ranking(Section):
         better = len(study.better_than_chance)
         worse = len(study.apart_from_chance) - better
         count = counted(better, "marker", "do") if better else "none is shown to do"
-        count = "all do" if better == len(self._rows) else count
+        if better == len(self._rows):
+            count = "both do" if better == 2 else "all do"
         rest = f", and {counted(worse, '', 'do')} worse" * bool(worse)
         return f"Allowing for their number, {count} better than chance{rest}."
 

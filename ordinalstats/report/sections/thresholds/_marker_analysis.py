@@ -64,10 +64,14 @@ class MarkerAnalysis:
 
     def _resample_cuts(self, cuts: Cutpoints, options: dict[str, Any]) -> None:
         notes = self.cut_notes
-        self.resampled = attempt("Their intervals are", partial(cuts.bootstrap, **options), notes)
+        self.resampled = attempt(
+            "The intervals and accuracy of the cut-points are",
+            partial(cuts.bootstrap, **options),
+            notes,
+        )
         if self.resampled:
             job = partial(cuts.accuracy, prevalences=self.study.choices.prevalences, **options)
-            self.accuracy = attempt("Their accuracy is", job, notes)
+            self.accuracy = attempt("The accuracy of the cut-points is", job, notes)
 
     def _find_region(self, arguments: dict[str, Any]) -> None:
         if len(self.study.order) == 3:

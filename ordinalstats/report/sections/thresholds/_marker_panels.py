@@ -31,7 +31,7 @@ def panels(marker: MarkerAnalysis) -> list[Panel]:
     sample = sample.take(sample.cases.codes < size)
     scores = f"{name} by class{', in the verified cases' * is_corrected}"
     if has_few_values(sample):
-        scores += ": the proportion of each class at each value."
+        scores += ": how the cases of each class are spread over its values, as proportions."
     else:
         scores += ". Boxes show the median and quartiles"
         n_lines = int(np.isfinite(cuts._rule.keys).sum()) if cuts else 0
