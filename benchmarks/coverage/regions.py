@@ -70,11 +70,12 @@ def joint_region(scenario, rng):
     """Return the coverage of the fractions at thresholds midway between the classes' medians."""
     medians = np.array([law.median() for law in scenario.laws])
     thresholds = (medians[1:] + medians[:-1]) / 2
-    point = scenario.truth.operating_point(thresholds)
+    point = scenario.truth.operating_point(thresholds, on_threshold="lower")
 
     def run():
         y, x, design = scenario.draw(rng)
-        return [ost.operating_region(y, x, thresholds, **design).contains(point)]
+        region = ost.operating_region(y, x, thresholds, on_threshold="lower", **design)
+        return [region.contains(point)]
 
     return _settings.repeat(run, 1000, [0.93])[0][0]
 
