@@ -446,6 +446,6 @@ def _require_cases_left(cases: Cases, all_codes: Array) -> None:
     how = "give those rows a sampling weight of 0" if cases.strata else "remove those rows"
     raise Note(
         "class_emptied",
-        f"The {mention('class', empty, 'have')} no cases left: each of their rows has a missing "
+        f"The {mention('class', empty, 'have')} no cases left: every such row has a missing "
         f"value. To analyse the other classes, {how}, and shorten the order.",
     ).as_exception(ClassOrderError)

@@ -43,7 +43,7 @@ def weightless_labels_note(labels: Column, rows: Mask, classes: Sequence[Any]) -
     advice = f"To analyse the other classes, give their order as {preview(classes)}."
     if lost := [x for x in others if classes[0] < x < classes[-1] and x % 1 == 0]:
         raise ClassOrderError(
-            f"The {mention('class', lost, 'have')} no cases left: each of their rows has weight 0. "
+            f"The {mention('class', lost, 'have')} no cases left: every such row has weight 0. "
             + advice
         )
     finding = (

@@ -93,7 +93,7 @@ def _require_two_units(order: Sequence[Hashable], n_units: Array) -> None:
     if lone := [label for label, n in zip(order, n_units, strict=True) if n < 2]:
         raise DegenerateDataError(
             f"The {mention('class', lone, 'lie')} in one case or group only, which cannot be both "
-            "learnt from and held out. Merge them with a neighbour, or leave them out."
+            "learnt from and held out. Merge or leave out such a class."
         )
 
 

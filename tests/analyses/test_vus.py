@@ -84,7 +84,7 @@ def test_reversed_marker_keeps_its_low_value_and_gets_a_hint():
 
 
 def test_class_with_one_case_has_an_estimate_and_a_reason():
-    with pytest.warns(DegenerateDataWarning, match=r"\[1\] have one case"):
+    with pytest.warns(DegenerateDataWarning, match=r"\[1\] has one case"):
         result = ost.vus([0, 0, 0, 1], [1, 2, 4, 3])
     assert (result.estimate, result.standard_error, result.pvalue) == (approx(2 / 3), None, None)
     assert "one case" in repr(result)

@@ -226,7 +226,7 @@ def test_what_rests_on_one_cluster_has_no_standard_error(kind):
     with pytest.warns(DegenerateDataWarning, match="no standard error"):
         assert ost.vus(UNIT == 4, DATA.x, **given).standard_error is None
     table = DATA.assign(one=UNIT == 4, two=np.isin(UNIT, [3, 8]))
-    with pytest.warns(DegenerateDataWarning, match=r"\['one.*'\] rest on a single cluster"):
+    with pytest.warns(DegenerateDataWarning, match=r"\['one.*'\] rests on a single cluster"):
         model = ost.regression.fit("y ~ x + one + two", table, **given)
     assert model.bse.isna().sum() == 1
 

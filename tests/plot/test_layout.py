@@ -81,9 +81,9 @@ def test_a_reports_panels_and_composites_are_legible(names):
         {"y": y, **markers}, "y", MARKERS, order=names, details=1, n_resamples=199
     )
     blocks = (block for section in found._document.sections for block in section.page())
-    forest, marker = (picture.panels for picture in of_kind(Picture, blocks))
+    forest, curves, marker = (picture.panels for picture in of_kind(Picture, blocks))
     with style.context(["default", _STYLE]):
-        for panels in (forest, marker, *([panel] for panel in marker)):
+        for panels in (forest, curves, marker, *([panel] for panel in [*marker, curves[0]])):
             assert_legible(compose(panels, 85))
 
 

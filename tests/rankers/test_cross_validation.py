@@ -101,5 +101,5 @@ def test_rare_classes_text_labels_and_workers():
     assert "'high' is too rare" in repr(result)
     assert result.confidence_interval().low < 0.4 < result.estimate
     assert repr(rankers.cross_validated_vus(ranker, frame, y, rng=0, n_jobs=2)) == repr(result)
-    with pytest.raises(ost.errors.DegenerateDataError, match=r"\['high'\] lie in one case"):
+    with pytest.raises(ost.errors.DegenerateDataError, match=r"\['high'\] lies in one case"):
         rankers.cross_validated_vus(ranker, frame[:-1], y[:-1])

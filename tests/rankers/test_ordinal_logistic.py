@@ -96,7 +96,7 @@ def test_partial_separation_spares_the_other_columns(link, end):
 def test_useless_columns_and_unfinished_fits_are_named():
     plain = OrdinalLogistic().fit(FRAME, Y)
     for extra, message in [
-        (0.1, r"\['c'\] are constant"),
+        (0.1, r"\['c'\] is constant"),
         (FRAME.a - 2 * FRAME.b + 1, r"'c' with \['a', 'b'\]"),
     ]:
         with pytest.warns(FitWarning, match=message):

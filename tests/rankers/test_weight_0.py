@@ -90,7 +90,7 @@ def test_a_search_scores_the_other_rows():
 
 
 def test_a_class_does_not_vanish_with_its_weight():
-    with pytest.raises(ClassOrderError, match=r"\[1\] have no cases left"):
+    with pytest.raises(ClassOrderError, match=r"\[1\] has no cases left"):
         rankers.OrdinalLogistic().fit(X, Y, Y != 1)
     assert list(rankers.OrdinalLogistic(order=[0, 2]).fit(X, Y, Y != 1).classes_) == [0, 2]
     with pytest.warns(DegenerateDataWarning, match="weight 0 alone"):

@@ -298,7 +298,7 @@ def test_a_constant_may_not_hide_behind_a_column():
 
 
 def test_a_factor_of_one_level_is_named():
-    with pytest.warns(FitWarning, match=r"\['arm\[u\]'\] are constant"):
+    with pytest.warns(FitWarning, match=r"\['arm\[u\]'\] is constant"):
         model = fit("y ~ x + arm", DATA.assign(arm="u"))
     assert model.llf == approx(fit("y ~ x", DATA).llf)
 

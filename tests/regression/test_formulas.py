@@ -115,7 +115,7 @@ def test_rows_that_cannot_be_predicted(terms, new, message):
         ("y ~ x", {"random": ["g", ("g",)]}, InputError, "same groups"),
         ("y ~ x", {"cluster": np.zeros(600)}, DegenerateDataError, "one cluster"),
         ("y ~ x - offset(k)", {}, InputError, "minus removes"),
-        ("y ~ C(site, levels=['q', 'a', 'b', 'c'])", {}, InputError, "have no cases"),
+        ("y ~ C(site, levels=['q', 'a', 'b', 'c'])", {}, InputError, "has no cases"),
         ("y ~ 1", {"nominal": "site", "scale": "site"}, DegenerateDataError, "not identified"),
         ("y ~ x", {"nominal": "offset(k)"}, InputError, "same at all thresholds"),
     ],
@@ -197,7 +197,7 @@ def test_random_intercepts():
     assert pvalue == approx(stats.chi2.sf(statistic, 1) / 2, rel=1e-6, abs=0)
     low, high = mixed.conf_int(method="profile").loc["sd: g"]
     assert 0.5 * sd < low < sd < high < 1.6 * sd
-    with pytest.raises(InputError, match="are new"):
+    with pytest.raises(InputError, match="is new"):
         mixed.predict({"x": [0], "g": [99]}, effects="conditional")
     nested = DATA.assign(ward=DATA.g // 3, bed=DATA.g % 3)
     a, b = (fit("y ~ x", nested, random=["ward", inner]) for inner in (("ward", "bed"), "g"))
@@ -351,7 +351,7 @@ def test_the_estimator_remembers_its_weights():
 
 def test_the_estimator_drops_and_names_an_empty_first_level():
     X = pd.DataFrame({"site": pd.Categorical(DATA.site, ["none", "a", "b", "c"])})
-    with pytest.warns(FitWarning, match=r"\['none'\] of 'site' have no cases"):
+    with pytest.warns(FitWarning, match=r"no cases .* \['none'\] of 'site'"):
         model = OrdinalLogistic().fit(X, DATA.y)
     assert model.coef_ == approx(OrdinalLogistic().fit(DATA[["site"]], DATA.y).coef_)
     with pytest.raises(InputError, match="cannot predict"):

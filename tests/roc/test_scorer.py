@@ -104,7 +104,7 @@ def test_each_kind_of_estimator_is_scored_by_its_best_output():
         (
             lambda: ost.vus_scorer(LogisticRegression().fit(X, CODES), X[:2], CODES[:2]),
             ost.errors.ClassOrderError,
-            r"\[2\], which have no cases here, and a VUS .* Use stratified or fewer folds\.$",
+            r"\[2\], with no cases here, and a VUS .* Use stratified or fewer folds\.$",
         ),
         (
             lambda: ost.vus_scorer(make_pipeline(LinearSVC()).fit(X, CODES), X, CODES),

@@ -120,7 +120,7 @@ def test_printed_surface_hints_at_a_reversed_marker():
         (lambda s: s.operating_point([2, 1]), "increasing order"),
         (lambda s: s.operating_point(2), "need 2 thresholds"),
         (lambda s: ost.classifier_surface([[1, 2]]), "square"),
-        (lambda s: ost.classifier_surface([[1, 2], [0, 0]]), r"\[2\] have no cases"),
+        (lambda s: ost.classifier_surface([[1, 2], [0, 0]]), r"\[2\] has no cases"),
         (lambda s: ost.classifier_surface([[1, 2], [-1, 2]]), "negative"),
     ],
 )

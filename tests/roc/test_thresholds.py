@@ -121,7 +121,7 @@ def test_a_score_written_as_the_threshold_sits_on_it(text, of_scores, of_thresho
     threshold = [of_threshold(text)]
     assert surface.operating_point(threshold, on_threshold="higher").tolist() == [1, 1]
     assert surface.operating_point(threshold, on_threshold="lower").tolist() == [1, 0]
-    with pytest.warns(ThresholdWarning, match="^1 case.* sit on"):
+    with pytest.warns(ThresholdWarning, match="^1 case sits on"):
         assert surface.operating_point(threshold).tolist() == [1, 0]
 
 

@@ -27,8 +27,9 @@ def leads(found):
 def test_a_page_without_a_class_claims_no_vus(present):
     rows = np.isin(Y, present)
     found = section(Y[rows], P[rows])
-    assert "cannot give a VUS" in leads(found)
-    assert "The model has" not in leads(found)
+    opening = next(found.answer()).text
+    assert "The sample has no case of" in opening
+    assert "VUS" not in opening
     assert "VUS" not in " ".join(found.methods())
     assert "brier" in [row["measure"] for row in next(found.page()).records]
 

@@ -289,7 +289,7 @@ def test_vus_points_here():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"order": [0, 1, 2, 3]}, ClassOrderError, r"\[3\] have no cases whose class is known"),
+        ({"order": [0, 1, 2, 3]}, ClassOrderError, r"\[3\] has no cases whose class is known"),
         (
             {"covariates": np.where(DATA.seen.isna() & (DATA.age < 0), "b", "a")},
             DegenerateDataError,

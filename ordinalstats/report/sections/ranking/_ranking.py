@@ -8,7 +8,7 @@ from typing import Any
 from ordinalstats._display import counted, is_significant
 from ordinalstats._notes import Note
 from ordinalstats.analyses._api import MLRTest, mlr_test
-from ordinalstats.report._attempt import attempt
+from ordinalstats.report._attempt import attempt, noting
 from ordinalstats.report._blocks import Block, Cautions, Cell, Fold, Picture, Table, Text
 from ordinalstats.report._inference import BOTH, Verdict, holm, on_volumes, standing
 from ordinalstats.report._section import Section
@@ -153,12 +153,19 @@ class Ranking(Section):
         return [note for note in self._notes[name] if note.code != "cases_dropped"]
 
     def _bearing_on_the_answer(self, name: str) -> list[Note]:
-        """Of the order test keep a failure, if neither a reversal nor many tests explain it."""
-        own = self._study.summaries[name].cautions
-        adjusted = holm({key: x.pvalue for key, x in self._tests.items() if x})
-        fails = is_significant(adjusted.get(name, 1))
-        fails &= all(note.code != "reversed_score" for note in own)
-        return [x for x in self._cautions(name) if x in own or (fails and x.code == "order_fails")]
+        """Keep a reversal or a failed order test if the number of markers does not explain it."""
+        study, summary = self._study, self._study.summaries[name]
+        notes = [
+            x for x in self._cautions(name) if x in summary.cautions or x.code == "order_fails"
+        ]
+        if any(note.code == "reversed_score" for note in notes):
+            outer = noting(partial(summary.result.auc, study.order[0], study.order[-1]), []).pvalue
+            is_shown = name == study.ranked[0] or is_significant((outer or 0) * len(study.ranked))
+            unsaid = {"order_fails"} if is_shown else {"order_fails", "reversed_score"}
+        else:
+            adjusted = holm({key: x.pvalue for key, x in self._tests.items() if x})
+            unsaid = set() if is_significant(adjusted.get(name, 1)) else {"order_fails"}
+        return [note for note in notes if note.code not in unsaid]
 
     def _test_order(self, name: str) -> MLRTest | None:
         study, notes = self._study, self._notes[name]
