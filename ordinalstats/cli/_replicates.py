@@ -1,5 +1,6 @@
 """The options that describe a survey's replicate weights."""
 
+import re
 from fnmatch import fnmatchcase
 from fractions import Fraction
 from typing import Any
@@ -27,11 +28,18 @@ def replicate_columns(table: Table, given: dict[str, Any]) -> list[str]:
             "documentation gives. For a simple jackknife of 15 replicates it is 14/15."
         )
     weight = column_name(table, given["weight"])
-    names = [name for name in table.columns if fnmatchcase(name, pattern) and name != weight]
+    names = [x for x in table.columns if fnmatchcase(x.casefold(), pattern.casefold())]
+    names = [name for name in names if name != weight]
     if len(names) < 2:
         raise InputError(
             f"--replicates {pattern!r} must match two or more of the columns "
             f"{preview(table.columns, 30)}. In a pattern, * stands for any text."
+        )
+    stems = {re.sub(r"\d+", "", name.casefold()): name for name in names}
+    if len(stems) > 1:  # One stray column would pass for a replicate, and inflate the variance.
+        raise InputError(
+            f"--replicates {pattern!r} matches {preview(stems.values(), 4)}, whose names differ "
+            "in more than a number. Narrow the pattern, as in 'rep[0-9]*', or rename the columns."
         )
     return names
 

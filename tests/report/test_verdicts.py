@@ -263,6 +263,9 @@ def test_replicate_weights_reach_every_estimate():
     found = analyse(data, sample_weight=weights)
     assert found.to_frame().standard_error[0] == approx(result.standard_error)
     assert "replicates=['w0', " in json.loads(found.to_json())["command"]
+    data.rename(columns={"age": "Waist"}).to_csv("study.csv", index=False)
+    stray = "vus study.csv --label y --weight w --replicates W* --replicate-scale 11/12"
+    assert "matches ['Waist', 'w11']" in CliRunner().invoke(main, stray).stderr
     with pytest.raises(InputError, match="cannot go with combine"):
         analyse(data, sample_weight=weights, combine=True)
 
