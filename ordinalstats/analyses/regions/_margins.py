@@ -73,8 +73,12 @@ def find_margins(
     n_resamples: int,
     rng: Seed,
     n_jobs: int | None,
+    n_reads: Floats | int = 1,
 ) -> dict[str, Any]:
-    """Return the fields of `Margins`, and warn of what is doubtful."""
+    """Return the fields of `Margins`, and warn of what is doubtful.
+
+    ``n_reads`` is at how many thresholds each class's distribution function is read at once.
+    """
     level = check_proportion("confidence_level", confidence_level)
     check_choice("method", method, get_args(Method))
     table, order = ScoreTable.from_sample(sample), sample.cases.order
@@ -87,6 +91,7 @@ def find_margins(
     if method == "finite-sample":
         # Dvoretzky, Kiefer and Wolfowitz with Massart's constant, on K independent classes.
         margins = np.sqrt(np.log(2 / -np.expm1(np.log(level) / len(order))) / (2 * sizes))
+        margins *= n_reads
     else:
         rank = _rank_of_quantile(level, n_resamples)
         steps = 1 / np.sqrt(sizes)
@@ -103,7 +108,7 @@ def find_margins(
         margins = (shift + _LOST_TO_BINNING * (binned is not sample)) * steps
         notes.append(_degeneracy(table, marker.design, order, method))
         if method != "standard":
-            margins = _widened(margins, marker, level)
+            margins = _widened(margins, marker, level, n_reads)
     notes += [_unbounded(margins, order), reversal_hint(table, sizes, sample.scale.direction)]
     record = sample.cases.record(*notes)
     announce(record["notes"])
@@ -133,7 +138,7 @@ def comparable_path(surface: ROCSurface, order: Sequence[Hashable]) -> Floats:
     return np.pad(surface._laws.path()[1], ((0, 0), (1, 0)))
 
 
-def _widened(margins: Floats, marker: SampleSource, level: float) -> Floats:
+def _widened(margins: Floats, marker: SampleSource, level: float, n_reads: Floats | int) -> Floats:
     """Allow for what resamples cannot show: few units, and the cases that the sample missed."""
     design = marker.design
     units, cases = design.effective_units, design.effective_cases
@@ -141,8 +146,9 @@ def _widened(margins: Floats, marker: SampleSource, level: float) -> Floats:
     if not design.is_simple and not marker.obstacle:
         sizes = RankEstimate.of(MeanAUC.plain(len(units)), marker).uncertainty.effective_sizes
     # A small margin comes from rare overlaps, whose counts are skewed. As in Jeffreys' interval,
-    # allow (1/2 - p) cases more, reading the margin's square as 4p(1 - p) / n.
-    skew = np.sqrt(np.maximum(1 - margins**2 * cases, 0)) / (2 * cases)
+    # allow (1/2 - p) cases more at each threshold, taking the margin's square as 4p(1 - p) / n.
+    first, further = (np.sqrt(np.maximum(1 - margins**2 * n, 0)) / (2 * n) for n in (cases, sizes))
+    skew = first + (n_reads - 1) * further
     # A part of a class this large may be missing from the sample, and so from every resample.
     unseen = unseen_share(sizes, -ndtri((1 - level) / len(units) / 2))
     return np.maximum(margins * np.sqrt(units / np.maximum(units - 1, 1)) + skew, unseen)

@@ -1,6 +1,6 @@
 """A confidence region for the whole three-class ROC surface."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -266,7 +266,8 @@ def confidence_region(
     %(margin_formulas)s
 
     For a surface, the middle class's finite-sample margin is twice this, because its distribution
-    function is read at two thresholds.
+    function is read at two thresholds. For the same reason its default margin has the term in
+    :math:`N_k` a second time, there with the effective number of cases that :math:`u_k` uses.
 
     References
     ----------
@@ -296,7 +297,7 @@ def confidence_region(
         strata=strata,
     )
     require_three_classes(sample.cases.order, "confidence_region", "Use curve_bands() instead.")
-    region = ConfidenceRegion(
+    return ConfidenceRegion(
         **find_margins(
             sample,
             SurfaceDistance,
@@ -305,11 +306,9 @@ def confidence_region(
             n_resamples=n_resamples,
             rng=rng,
             n_jobs=n_jobs,
+            n_reads=np.array([1, 2, 1]),
         )
     )
-    if method == "finite-sample":  # The middle class's distribution function is read twice.
-        return replace(region, margins=region.margins * [1, 2, 1])
-    return region
 
 
 def _mean_excess(values: Floats, rising: Floats) -> float:
