@@ -52,7 +52,12 @@ def joint_test(boundaries: Sequence[Calibration]) -> CalibrationTest:
         degrees = min(cohort.design_degrees, cohort.effective_units[0] - 1)
         if degrees < df or np.linalg.matrix_rank(covariance) < df:
             return CalibrationTest(np.nan, df, np.nan)
-        robust = float(scores @ np.linalg.solve(covariance, scores))
+        variances, directions = np.linalg.eigh(covariance)
+        cases = boundaries[0].predictions.cases
+        if cases.clusters is not None or cases.replicates:
+            # Few skewed units vary too little in some direction. Independence gives each 1.
+            variances = np.maximum(variances, 1)
+        robust = float((scores @ directions) ** 2 @ (1 / variances))
         if (other := hotelling_pvalue(robust, df, degrees)) > pvalue:
             statistic, pvalue = robust, other
     return CalibrationTest(statistic, df, pvalue)

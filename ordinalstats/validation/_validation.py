@@ -336,7 +336,8 @@ class Validation(Result):
         Each :math:`b_i` has one term more for each 5 in :math:`\sum_i q_i (1 - q_i)`, up to four.
         The reference is a scaled chi-squared law with the statistic's own mean and variance. With
         weights, clusters or strata, Hotelling's test on the sandwich covariance is used instead if
-        its p-value is the larger.
+        its p-value is the larger. With clusters or replicates, that covariance is raised to the
+        one of independent cases in any direction in which it is smaller.
 
         Examples
         --------
