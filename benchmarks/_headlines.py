@@ -91,6 +91,19 @@ class Ranges(Headline):
         return ["Figure", "Lowest", "Highest"], rows
 
 
+class Verdicts(Headline):
+    """The lowest and the highest rate of each verdict, beside the level that it states."""
+
+    def table(self):
+        found = {}
+        for line in self.lines:
+            for row in line.rows():
+                key = line.link(), row["Verdict"], row["Stated level"]
+                found.setdefault(key, []).append(row["Rate"])
+        rows = [[*key, min(x, key=float), max(x, key=float)] for key, x in found.items()]
+        return ["Page", "Verdict", "Stated level", "Lowest rate", "Highest rate"], rows
+
+
 class Excerpt(NamedTuple):
     """Some columns of a file, in the rows in which a pattern is found."""
 
@@ -264,6 +277,12 @@ HEADLINES = {
         ("Other measures, ordinary", "standard-validation-ordinary"),
         ("Other measures, hard", "standard-validation-hard"),
         ("Scaled scores, ICI, joint test", "standard-joint-calibration"),
+    ),
+    "verdicts": Verdicts(
+        ("validate", "verdicts-validate"),
+        ("screen", "verdicts-screen"),
+        ("report", "verdicts-report"),
+        ("Reader study", "verdicts-readers"),
     ),
     "validating-learners": Rates(
         ("Cross-validated VUS and its differences", "cross-validation"),
