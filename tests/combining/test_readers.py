@@ -210,7 +210,7 @@ def test_one_test_or_one_fixed_reader():
     assert found.estimates["all"].standard_error == approx(study(TABLE).estimates[0].standard_error)
     with pytest.raises(InputError, match="one test only"):
         found.comparison  # noqa: B018
-    with pytest.raises(InputError, match="pass test"):
+    with pytest.raises(InputError, match="name the test too"):
         study(TABLE, test=None)
     alone = study(TABLE[TABLE.reader == 0], fixed_readers=True)
     both = {test: alone.results[0, test] for test in (0, 1)}

@@ -40,7 +40,7 @@ def workbook(rows, merged=()):
 def test_summary_rows_are_no_cases(footer):
     table = read(text() + footer)
     assert table.numbers("x").tolist() == VALUES
-    assert "below the data" in table.notes[0]
+    assert "Below the data" in table.notes[0]
 
 
 def test_last_cases_are_no_footer():
