@@ -536,7 +536,8 @@ class OrdinalLogistic(BaseRanker):
         else:
             validate_data(self, blocks[0], ensure_min_features=0)
         if reset:
-            self._factors = {x.name: _learn_factor(Table(X, "X"), x) for x in columns}
+            table = Table(X, "X")
+            self._factors = {x.name: _learn_factor(table, x) for x in columns}
         for (name, own), column in zip(self._factors.items(), columns, strict=True):
             if own and own.levels:
                 blocks.append(own.columns(own.levels.positions(column), is_reduced=True).T)

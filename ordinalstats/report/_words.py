@@ -87,6 +87,13 @@ def with_article(measure: str) -> str:
     return f"{'an' if measure == 'AUC' else 'a'} {measure}"
 
 
+def highest(measure: str, count: int, nouns: str) -> str:
+    """Introduce the value of the best of several, or of one that stands alone."""
+    if count == 1:
+        return f"{with_article(measure)} of"
+    return f"the highest {measure} of the {count} {nouns}:"
+
+
 def with_intervals(rows: Iterable[Mapping[str, Any]], level: str) -> str:
     """End a caption with the intervals that its figure does draw."""
     drawn = [row["low"] is not None and not isnan(row["low"]) for row in rows]
@@ -113,13 +120,13 @@ def cases_used(used: int, dropped: int) -> Cell:
 
 def meaning_of_vus(order: Sequence[Hashable]) -> str:
     """Explain the VUS, or for two classes the AUC."""
-    name, cases, opening = "VUS, or volume under the ROC surface", "one case from each class", ""
+    name, opening = "VUS, or volume under the ROC surface", ""
     if len(order) == 2:
         name = "AUC, or area under the ROC curve"
         opening = f"The positive class is {_display.class_names(order)[1]}. "
     return (
-        f"{opening}The {name}, is the probability of putting {cases} in the right order; chance "
-        f"gives {1 / factorial(len(order)):.2g}."
+        f"{opening}The {name}, is the probability of putting one case from each class in the "
+        f"right order; chance gives {1 / factorial(len(order)):.2g}."
     )
 
 

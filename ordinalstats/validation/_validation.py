@@ -35,7 +35,7 @@ from ordinalstats.validation._joint_test import CalibrationTest, joint_test
 from ordinalstats.validation._limits import Coefficient
 from ordinalstats.validation._measured import Measured, as_risks, reference_of
 
-_IDEALS = {"intercept": 0.0, "slope": 1.0, "observed_over_expected": 1.0}
+IDEALS = {"intercept": 0.0, "slope": 1.0, "observed_over_expected": 1.0}
 
 
 @shared_docs
@@ -453,7 +453,7 @@ class Validation(Result):
         for table in self._estimates.values():
             names = row_names(table.frame, self.order)
             for name, (key, fit) in zip(names, table.fits.items(), strict=True):
-                null = _IDEALS.get(key[1], np.nan) if isinstance(key, tuple) else fit.chance
+                null = IDEALS.get(key[1], np.nan) if isinstance(key, tuple) else fit.chance
                 if np.isnan(null + fit.value) or fit.obstacle or not fit.standard_limits:
                     continue
                 own, (low, high) = fit.default_limits(z), fit.standard_limits(z)

@@ -55,7 +55,7 @@ class JointUncertainty:
             apart = design.uncertainties(_differences(own, scales[i], others, scales[js]))[0]
             r = np.clip(1 - apart**2 / 2, -1, 1) * (errors[i] > 0) * (errors[js] > 0)
             correlations[i, js] = correlations[js, i] = r
-        usual = np.sqrt(_difference_variances(covariance).clip(0))
+        usual = np.sqrt(difference_variances(covariance).clip(0))
         return cls(
             covariance=covariance,
             unit=unit,
@@ -101,7 +101,7 @@ class JointUncertainty:
         """Return each pair's usual standard error, or 0 where it is rounding alone."""
         i, j = np.triu_indices(len(self.covariance), 1)
         scale = self.covariance[i, i] + self.covariance[j, j]
-        variances = _difference_variances(self.covariance)
+        variances = difference_variances(self.covariance)
         return self.unit * np.sqrt(
             np.where((variances > ROUNDING * scale) & (self.inflation > 0), variances, 0)
         )
@@ -111,7 +111,8 @@ def _is_extreme(fit: Linearised) -> bool:
     return bool(fit.own_limits and fit.own_limits.is_extreme)
 
 
-def _difference_variances(covariance: Floats) -> Floats:
+def difference_variances(covariance: Floats) -> Floats:
+    """Return the variance of each pair's difference, in the order of the upper triangle."""
     i, j = np.triu_indices(len(covariance), 1)
     return covariance[i, i] + covariance[j, j] - 2 * covariance[i, j]
 

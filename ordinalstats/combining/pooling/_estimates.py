@@ -12,7 +12,7 @@ from ordinalstats._notes import Note
 from ordinalstats._results import Result
 from ordinalstats.combining.comparisons._build import build_comparison
 from ordinalstats.combining.comparisons._comparison import Comparison
-from ordinalstats.combining.comparisons._joint import JointUncertainty
+from ordinalstats.combining.comparisons._joint import JointUncertainty, difference_variances
 from ordinalstats.combining.comparisons._tests import PairTests
 from ordinalstats.combining.pooling._rubin import (
     between_covariance,
@@ -105,8 +105,7 @@ class Pooling:
             for a, own in enumerate(zip(*all_fits, strict=True))
         ]
         # For each pair's difference, and with the corrections for small samples.
-        i, j = np.triu_indices(len(fits), 1)
-        added = np.maximum(between[i, i] + between[j, j] - 2 * between[i, j], 0)
+        added = np.maximum(difference_variances(between), 0)
         usual = np.mean([joint.difference_errors() ** 2 for joint in joints], axis=0)
         corrected = np.mean([(x.difference_errors() * x.inflation) ** 2 for x in joints], axis=0)
         with np.errstate(divide="ignore"):

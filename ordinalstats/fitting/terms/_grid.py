@@ -34,9 +34,10 @@ def rows_along(
         values = np.linspace(values[0], values[-1], _POINTS) if is_grid else own
     rows = pd.DataFrame({along: values})
     for name in frame.columns.drop(along):
-        commonest = pd.Series(weights).groupby(frame[name], observed=True).sum().idxmax()
-        (median,) = weighted_quantiles(frame[name], weights, [0.5])
-        typical = commonest if name in factors else median
+        if name in factors:
+            typical = pd.Series(weights).groupby(frame[name], observed=True).sum().idxmax()
+        else:
+            (typical,) = weighted_quantiles(frame[name], weights, [0.5])
         rows[name] = [at.get(name, typical)] * len(rows)
     return rows, is_discrete
 

@@ -43,14 +43,13 @@ from ordinalstats.report._words import (
     listed,
 )
 from ordinalstats.report.sections._validation_verdicts import (
-    IDEALS,
     N_TESTED,
     Benefit,
     on_calibration,
     on_chance,
     on_net_benefit,
 )
-from ordinalstats.validation._api import validate
+from ordinalstats.validation._api import IDEALS, validate
 
 # These explain a row of a table, or repeat a verdict.
 _DETAILS = {
@@ -112,6 +111,7 @@ class Validation(Section):
             if (curve := attempt(what, partial(found.calibration_curve, k), notes)) is not None:
                 self._curves[k] = curve
         self._notes, self.notes = notes, data.worded(notes)
+        self._joint_test = found.calibration_test()
         self._benefits = {k: Benefit.of(found, k, intervals) for k in self._events}
         baselines = found._measured.baselines
         self._measures = [row | {"baseline": baselines[row["measure"]]} for row in self._measures]
@@ -120,7 +120,7 @@ class Validation(Section):
         """Say whether the model beats chance, is calibrated, and is worth acting on."""
         found = self.found
         yield from on_chance(found)
-        yield from on_calibration(found, self._events, self._calibration)
+        yield from on_calibration(found, self._joint_test.pvalue, self._events, self._calibration)
         yield on_net_benefit(self._benefits, self._events)
         cases = cases_in_words(found._measured.predictions.cases)
         yield Text(f"This rests on {cases}, and holds only if the model was not fitted to them.")
@@ -210,7 +210,7 @@ class Validation(Section):
                 "default one. Scaled scores are against a model that predicts the sample's class "
                 "proportions."
             )
-        if not isnan(self.found.calibration_test().pvalue):
+        if not isnan(self._joint_test.pvalue):
             yield (
                 "Calibration was judged at the 5% level by one score test, of a spline of the risk "
                 "at every step from one class to the next. A fault is named if its own test holds "
@@ -243,7 +243,7 @@ class Validation(Section):
         asked: list[tuple[str, Any, float]] = [
             (
                 f"the {_CALIBRATION[measure].lower()} for {self._events[k]} "
-                f"against {IDEALS[measure]}",
+                f"against {IDEALS[measure]:g}",
                 fit,
                 IDEALS[measure],
             )
@@ -276,7 +276,7 @@ class Validation(Section):
         """Add the measures of performance and of calibration."""
         record |= {"class_counts": self.found.class_counts, "n_dropped": self.found.n_dropped}
         record |= {"measures": self._measures, "calibration": self._calibration}
-        record["calibration_test"] = self.found.calibration_test()._asdict()
+        record["calibration_test"] = self._joint_test._asdict()
         record["useful_risks"] = [
             {"boundary": k, "lowest": low, "highest": high}
             for k, benefit in self._benefits.items()

@@ -20,9 +20,8 @@ from ordinalstats.report._words import (
     p_is,
     with_article,
 )
-from ordinalstats.validation._api import Validation
+from ordinalstats.validation._api import IDEALS, Validation
 
-IDEALS = {"intercept": 0, "slope": 1, "observed_over_expected": 1}
 _FAULTS = {  # Below the ideal, and above it.
     "intercept": ("too high on average", "too low on average"),
     "slope": ("too extreme", "too cautious"),
@@ -59,10 +58,12 @@ def on_chance(found: Validation) -> Iterator[Text]:
 
 
 def on_calibration(
-    found: Validation, events: Mapping[Hashable, str], records: Sequence[Mapping[str, Any]]
+    found: Validation,
+    pvalue: float,
+    events: Mapping[Hashable, str],
+    records: Sequence[Mapping[str, Any]],
 ) -> Iterator[Text]:
     """Give the joint test's verdict, with the faults or with how large one could be."""
-    pvalue = found.calibration_test().pvalue
     refuted = {event: found._measured.calibration_at(k).n_refuted for k, event in events.items()}
     errors = [row for row in records if row["measure"] == "ici"]
     if any(refuted.values()):

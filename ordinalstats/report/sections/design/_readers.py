@@ -33,11 +33,11 @@ from ordinalstats.report._section import Section
 from ordinalstats.report._words import (
     cases_in_words,
     estimate_of,
+    highest,
     in_full,
     meaning_of_vus,
     p_is,
     pvalue,
-    with_article,
 )
 from ordinalstats.report.sections._pairs import against_the_best, from_the_better
 
@@ -90,16 +90,12 @@ class Readers(Section):
     def answer(self) -> Iterator[Block]:
         """Give the best test's mean, and say from which of the others it differs."""
         found, best = self.found, self.ranked[0]
-        row = next(row for row in self.rows if row["test"] == best)
-        value = in_full(estimate_of(row, "vus"), found.confidence_level)
-        has = f"{with_article(self._measure)} of"
-        if self._pairs:
-            has = f"the highest {self._measure} of the {len(self.ranked)} tests:"
+        mean = found.estimates[best]
+        figures = tested(mean, found.confidence_level, self._choices.intervals)
+        value = in_full(estimate_of({**figures, "estimate": mean.estimate}), found.confidence_level)
+        has, own = highest(self._measure, len(self.ranked), "tests"), figures["pvalue"]
         # The best of several tests is a choice, which Bonferroni's factor pays for.
-        own = tested(found.estimates[best], found.confidence_level, self._choices.intervals)[
-            "pvalue"
-        ]
-        against = standing(found.estimates[best], own and min(own * len(self.ranked), 1))
+        against = standing(mean, own and min(own * len(self.ranked), 1))
         yield Text(
             f"{meaning_of_vus(found.order)} This test {against}.",
             lead=f"Averaged over readers, {self.name(best)} has {has} {value}.",

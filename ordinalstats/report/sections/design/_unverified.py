@@ -42,7 +42,7 @@ class Unverified(Section):
             lead="These results are corrected for "
             f"{counted(result.n_unverified, 'unverified case')}.",
         )
-        if len(study.ranked) > 1 and (gappy := self._markers_with_gaps()):
+        if gappy := self._markers_with_gaps():
             yield Cautions(
                 [
                     "All markers share the correction, so a case that lacks "

@@ -19,12 +19,12 @@ from ordinalstats.report._words import (
     cases_used,
     estimate,
     estimate_of,
+    highest,
     in_full,
     listed,
     meaning_of_vus,
     p_is,
     pvalue,
-    with_article,
     with_intervals,
 )
 from ordinalstats.report.sections._forest import forest
@@ -55,15 +55,14 @@ class Ranking(Section):
         study, measure = self._study, self._study.measure
         best, *others = study.ranked
         volume = in_full(estimate_of(self._rows[best], "vus"), study.choices.confidence_level)
-        has = f"{with_article(measure)} of"
-        if others:
-            has = f"the highest {measure} of the {len(study.ranked)} markers:"
+        has = highest(measure, len(study.ranked), "markers")
         cases = cases_in_words(study.summaries[best].result._source.sample.cases)
         yield Text(
             f"{meaning_of_vus(study.order)} {self._against_chance()} The estimate is from {cases}.",
             lead=f"{best} has {has} {volume}.",
         )
-        bearing = {name: self._bearing_on_the_answer(name) for name in study.ranked}
+        adjusted = holm({name: test.pvalue for name, test in self._tests.items() if test})
+        bearing = {k: self._bearing_on_the_answer(k, adjusted.get(k, 1)) for k in study.ranked}
         yield study.named_cautions({best: bearing[best]})
         for code, finding in _COULD_BE_THE_BEST.items():
             notes = {k: [n for n in bearing[k] if n.code == code] for k in others}
@@ -152,7 +151,7 @@ class Ranking(Section):
         """Leave out the count of dropped cases, which the table has."""
         return [note for note in self._notes[name] if note.code != "cases_dropped"]
 
-    def _bearing_on_the_answer(self, name: str) -> list[Note]:
+    def _bearing_on_the_answer(self, name: str, order_pvalue: float) -> list[Note]:
         """Keep a reversal or a failed order test if the number of markers does not explain it."""
         study, summary = self._study, self._study.summaries[name]
         notes = [
@@ -163,8 +162,7 @@ class Ranking(Section):
             is_shown = name == study.ranked[0] or is_significant((outer or 0) * len(study.ranked))
             unsaid = {"order_fails"} if is_shown else {"order_fails", "reversed_score"}
         else:
-            adjusted = holm({key: x.pvalue for key, x in self._tests.items() if x})
-            unsaid = set() if is_significant(adjusted.get(name, 1)) else {"order_fails"}
+            unsaid = set() if is_significant(order_pvalue) else {"order_fails"}
         return [note for note in notes if note.code not in unsaid]
 
     def _test_order(self, name: str) -> MLRTest | None:
